@@ -1,0 +1,1 @@
+"""Glitchscope's command line, REST API and SQL catalog."""

@@ -1,0 +1,279 @@
+"""The catalog's tables. GPS times, and Unix times such as `created`, are float64 seconds."""
+
+from importlib.metadata import version
+from typing import Any, ClassVar, Literal
+from uuid import uuid4
+
+from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, String
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from glitchscope.catalog.clock import Now
+
+JobState = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+TaskState = Literal["waiting", JobState]
+Json = dict[str, Any]
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        float: Double,
+        Json: JSON,
+        list[Json]: JSON,
+        list[int]: JSON,
+        JobState: String,
+        TaskState: String,
+    }
+
+
+class Row(Base):
+    __abstract__ = True
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+
+class Product(Row):
+    """Something that the pipeline made, with what is needed to make it again."""
+
+    __abstract__ = True
+    parameters: Mapped[Json]
+    code_version: Mapped[str] = mapped_column(default=lambda: version("glitchscope"))
+    created: Mapped[float] = mapped_column(default=Now())
+
+
+class State(Row):
+    """The one row that says which run is current. Whatever analysts can see moves `revision`."""
+
+    __tablename__ = "state"
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id"))
+    revision: Mapped[int]
+
+
+class Dataset(Product):
+    """The triggers and scans that one set of files gives under one set of parameters."""
+
+    __tablename__ = "dataset"
+    fingerprint: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[str]  # "strain" or "images"
+    simulated: Mapped[bool]
+    f_min: Mapped[float]
+    f_max: Mapped[float]  # the top of the scans' frequency axis
+    f_common: Mapped[float]  # the top of the band that every sample rate in it reaches
+    skipped: Mapped[list[Json]]  # {"path", "reason"}
+    size: Mapped[int | None]  # the number of triggers, once all are in
+
+
+class Source(Row):
+    """One channel of one strain file."""
+
+    __tablename__ = "source"
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"), index=True)
+    path: Mapped[str]
+    format: Mapped[str]
+    channel: Mapped[str]
+    ifo: Mapped[str]
+    rate: Mapped[int]
+    start: Mapped[float]
+    end: Mapped[float]
+
+
+class Shard(Row):
+    """A unit of work and of storage: a stretch of strain, or a batch of imported images."""
+
+    __tablename__ = "shard"
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"), index=True)
+    plan: Mapped[Json] = mapped_column(deferred=True)
+    ifo: Mapped[str | None]
+    start: Mapped[float | None]
+    end: Mapped[float | None]
+    f_max: Mapped[float]  # its scans are blank above this
+    path: Mapped[str | None]  # relative to the home folder, and empty until the shard is done
+    format: Mapped[int | None]
+
+
+class Segment(Row):
+    """Time that was analysed or, if it has a `reason`, that was not."""
+
+    __tablename__ = "segment"
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"), index=True)
+    ifo: Mapped[str]
+    start: Mapped[float] = mapped_column(index=True)
+    end: Mapped[float]
+    reason: Mapped[str | None]
+
+
+class Glitch(Row):
+    """An event in a detector. It keeps its id and label in every dataset that finds it."""
+
+    __tablename__ = "glitch"
+    __table_args__ = (Index(None, "ifo", "time"),)
+    ifo: Mapped[str | None]
+    time: Mapped[float | None]
+    source_id: Mapped[str | None] = mapped_column(index=True)
+    family_id: Mapped[int | None] = mapped_column(ForeignKey("family.id"), index=True)
+
+
+class Trigger(Row):
+    """A glitch as one dataset measured and drew it."""
+
+    __tablename__ = "trigger"
+    __table_args__ = (Index(None, "dataset_id", "shard_id", "slot", unique=True),)
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"))
+    shard_id: Mapped[int] = mapped_column(ForeignKey("shard.id"))
+    slot: Mapped[int]
+    glitch_id: Mapped[int | None] = mapped_column(ForeignKey("glitch.id"), index=True)
+    listed: Mapped[bool] = mapped_column(default=False)  # it stands for its glitch in lookups
+    ifo: Mapped[str | None]
+    time: Mapped[float | None] = mapped_column(index=True)
+    start: Mapped[float | None]
+    end: Mapped[float | None]
+    frequency: Mapped[float | None]
+    q: Mapped[float | None]
+    snr: Mapped[float | None]
+    scan_q: Mapped[float | None]
+    source_id: Mapped[str | None]
+    reference_label: Mapped[str | None]
+
+
+class Model(Product):
+    """A trained VAE. The folder at `path` holds its weights and some reconstructions."""
+
+    __tablename__ = "model"
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"))
+    path: Mapped[str]
+    losses: Mapped[list[Json]]  # {"epoch", "train", "test"}
+    examples: Mapped[list[int]]  # the glitches whose reconstructions were kept
+
+
+class Embedding(Base):
+    __tablename__ = "embedding"
+    model_id: Mapped[int] = mapped_column(ForeignKey("model.id"), primary_key=True)
+    trigger_id: Mapped[int] = mapped_column(ForeignKey("trigger.id"), primary_key=True)
+    novelty: Mapped[float]
+    latent: Mapped[bytes]  # little-endian float32
+
+
+class Map(Product):
+    __tablename__ = "map"
+    model_id: Mapped[int] = mapped_column(ForeignKey("model.id"))
+
+
+class Position(Base):
+    __tablename__ = "position"
+    map_id: Mapped[int] = mapped_column(ForeignKey("map.id"), primary_key=True)
+    trigger_id: Mapped[int] = mapped_column(ForeignKey("trigger.id"), primary_key=True)
+    x: Mapped[float]
+    y: Mapped[float]
+    z: Mapped[float]
+
+
+class Clustering(Product):
+    """A tree over small groups of glitches, its leaves. The file at `path` holds the tree."""
+
+    __tablename__ = "clustering"
+    map_id: Mapped[int] = mapped_column(ForeignKey("map.id"))
+    path: Mapped[str]
+    automatic_cut: Mapped[int]  # as a number of clusters
+    sweep: Mapped[list[Json]]
+
+
+class Membership(Base):
+    """The leaf that a trigger is in. An outlier has none."""
+
+    __tablename__ = "membership"
+    clustering_id: Mapped[int] = mapped_column(ForeignKey("clustering.id"), primary_key=True)
+    trigger_id: Mapped[int] = mapped_column(ForeignKey("trigger.id"), primary_key=True)
+    leaf: Mapped[int | None]
+
+
+class Cluster(Row):
+    """A set of leaves. The active clusters of a clustering are its current cut."""
+
+    __tablename__ = "cluster"
+    clustering_id: Mapped[int] = mapped_column(ForeignKey("clustering.id"), index=True)
+    leaves: Mapped[list[int]]
+    active: Mapped[bool]
+    colour: Mapped[int]
+
+
+class Run(Row):
+    """A dataset and what was learnt from it. If nothing was, `note` says why."""
+
+    __tablename__ = "run"
+    token: Mapped[str] = mapped_column(default=lambda: uuid4().hex)  # unique across catalogs
+    parameters: Mapped[Json]
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"))
+    model_id: Mapped[int | None] = mapped_column(ForeignKey("model.id"))
+    map_id: Mapped[int | None] = mapped_column(ForeignKey("map.id"))
+    clustering_id: Mapped[int | None] = mapped_column(ForeignKey("clustering.id"))
+    note: Mapped[str | None]
+    completed: Mapped[float | None]
+
+    dataset: Mapped[Dataset] = relationship()
+    model: Mapped[Model | None] = relationship()
+    clustering: Mapped[Clustering | None] = relationship()
+
+
+class Family(Row):
+    __tablename__ = "family"
+    name: Mapped[str] = mapped_column(unique=True)
+    colour: Mapped[int]  # a place in the page's palette
+
+
+class LabelEvent(Row):
+    """One act of labelling, or the undoing of one. Events are only ever added."""
+
+    __tablename__ = "label_event"
+    author: Mapped[str | None]
+    created: Mapped[float] = mapped_column(default=Now())
+    description: Mapped[str]
+    undoes: Mapped[int | None] = mapped_column(ForeignKey("label_event.id"), unique=True)
+
+
+class LabelChange(Base):
+    __tablename__ = "label_change"
+    event_id: Mapped[int] = mapped_column(ForeignKey("label_event.id"), primary_key=True)
+    glitch_id: Mapped[int] = mapped_column(ForeignKey("glitch.id"), primary_key=True, index=True)
+    before: Mapped[int | None] = mapped_column(ForeignKey("family.id"))
+    after: Mapped[int | None] = mapped_column(ForeignKey("family.id"))
+
+
+class Job(Row):
+    """What a user asked for. Workers take it one task at a time."""
+
+    __tablename__ = "job"
+    kind: Mapped[str]
+    parameters: Mapped[Json]
+    key: Mapped[str | None] = mapped_column(index=True)  # equal for the same request again
+    state: Mapped[JobState] = mapped_column(default="queued")
+    error: Mapped[str | None]
+    losses: Mapped[list[Json]] = mapped_column(default=list)
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id"))
+    created: Mapped[float] = mapped_column(default=Now())
+    finished: Mapped[float | None]
+
+    tasks: Mapped[list["Task"]] = relationship(order_by="(Task.step, Task.id)")
+
+
+class Task(Row):
+    """A stage of a job, or a share of one. It waits until all tasks of lower `step` succeed."""
+
+    __tablename__ = "task"
+    job_id: Mapped[int] = mapped_column(ForeignKey("job.id"), index=True)
+    stage: Mapped[str]
+    step: Mapped[int]
+    shards: Mapped[list[int]] = mapped_column(default=list)
+    state: Mapped[TaskState] = mapped_column(default="waiting", index=True)
+    attempt: Mapped[int] = mapped_column(default=0)
+    lapses: Mapped[int] = mapped_column(default=0)  # attempts that died or lost their lease
+    lease: Mapped[float | None]
+    published: Mapped[float | None]
+    checkpoint: Mapped[str | None]
+    done: Mapped[int] = mapped_column(default=0)
+    total: Mapped[int] = mapped_column(default=1)

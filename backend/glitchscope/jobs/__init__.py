@@ -1,0 +1,1 @@
+"""Jobs as rows in the catalog, and the messages that announce them to workers."""

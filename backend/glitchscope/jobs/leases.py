@@ -1,0 +1,83 @@
+"""A worker's hold on a task. The row is the truth: a message only says to try for it."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from glitchscope.catalog.clock import Now
+from glitchscope.catalog.tables import Job, Task
+from glitchscope.jobs.lifecycle import STAGES, lock_job, stop
+
+MOST_LAPSES = 3
+
+
+class SupersededError(Exception):
+    """The task was cancelled or given to another attempt."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try at a task. Only the latest may write."""
+
+    job_id: int
+    task_id: int
+    number: int
+
+    def hold(self, session: Session, seconds: float) -> tuple[Job, Task]:
+        """Lock the job and renew the lease, or raise `SupersededError`."""
+        job = lock_job(session, self.job_id)
+        task = session.get(Task, self.task_id)
+        if task is None or task.attempt != self.number or task.state != "running":
+            raise SupersededError
+        task.lease = Now() + seconds
+        return job, task
+
+
+def claim(
+    session: Session, task_id: int, seconds: float, only_job: int | None = None
+) -> Attempt | None:
+    """Take a queued task. Of any number of workers that try, one gets it."""
+    job_id = session.scalar(select(Task.job_id).where(Task.id == task_id))
+    if job_id is None:
+        return None
+    if only_job not in (None, job_id):  # have another worker announce it again
+        session.execute(update(Task).where(Task.id == task_id).values(published=None))
+        return None
+    job = lock_job(session, job_id)
+    number = session.scalar(
+        update(Task)
+        .where(Task.id == task_id, Task.state == "queued")
+        .values(state="running", attempt=Task.attempt + 1, lease=Now() + seconds)
+        .returning(Task.attempt)
+    )
+    if number is None:
+        return None
+    job.state = "running"
+    return Attempt(job_id, task_id, number)
+
+
+def requeue(task: Task) -> None:
+    task.state, task.published = "queued", None
+
+
+def fail(job: Job, task: Task, error: str) -> None:
+    task.state = "failed"
+    stop(job, "failed", error)
+
+
+def lapse(job: Job, task: Task, cause: str) -> None:
+    """Give a task that died another attempt, unless it keeps dying."""
+    task.lapses += 1
+    if task.lapses < MOST_LAPSES:
+        requeue(task)
+    else:
+        fail(job, task, f"“{STAGES[task.stage]}” stopped {task.lapses} times. Last, {cause}.")
+
+
+def requeue_expired(session: Session) -> None:
+    expired = select(Task).where(Task.state == "running", Task.lease < Now())
+    for job_id in sorted({task.job_id for task in session.scalars(expired)}):
+        job = lock_job(session, job_id)
+        for task in session.scalars(expired.where(Task.job_id == job_id)).all():
+            lapse(job, task, "its worker stopped answering")

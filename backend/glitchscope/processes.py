@@ -1,0 +1,39 @@
+"""Child processes that never outlive their parent, even one killed with SIGKILL."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from typing import IO
+
+from glitchscope.settings import Settings
+
+# By default glibc hands large blocks back to the kernel, and faulting them in again for each
+# FFT or convolution costs as much as the arithmetic.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHOLD_": str(2**29)}
+
+
+def spawn(
+    settings: Settings, module: str, *arguments: object, log: IO[bytes] | None = None
+) -> "subprocess.Popen[bytes]":
+    """Run a module that calls `when_orphaned`. Closing its `stdin` counts as leaving it."""
+    threads = {"OMP_NUM_THREADS": str(settings.threads)} if settings.threads else {}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *map(str, arguments)],
+        env={**_KEEP_FREED_MEMORY, **os.environ, **threads, **settings.environment()},
+        stdin=subprocess.PIPE,
+        stdout=log,
+        stderr=log,
+        process_group=0,  # Ctrl-C is for the parent, which knows how to stop cleanly
+    )
+
+
+def when_orphaned(action: Callable[[], object]) -> None:
+    """Call `action`, from another thread, once the process that spawned this one is gone."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        action()
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Finished runs as analysts see them: points, clusters and scores."""
