@@ -1,0 +1,114 @@
+"""Drive Glitchscope as its users do: through the command and over HTTP."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pandas as pd
+import pytest
+
+COMMAND = Path(sys.executable).with_name("glitchscope")
+QUICK = ("--epochs", "3", "--steps-per-epoch", "15", "--batch-size", "32")
+
+
+def missing(what):
+    """Skip a test for want of something, except in CI, which must have everything."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"CI needs {what}")
+    pytest.skip(f"needs {what}")
+
+
+def program(name, *folders):
+    path = os.pathsep.join([os.environ["PATH"], *map(str, folders)])
+    return shutil.which(name, path=path) or missing(f"{name} on PATH")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=180):
+    """Return the first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return value
+
+
+class Installation:
+    """A home folder, and the commands that work on it."""
+
+    def __init__(self, home, command=COMMAND, **settings):
+        self.home, self.command = home, command
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith("GLITCHSCOPE_")}
+        for name, value in {"home": home, **settings}.items():
+            self.env[f"GLITCHSCOPE_{name.upper()}"] = str(value)
+
+    def copy(self, home, **settings):
+        shutil.copytree(self.home, home)
+        return Installation(home, self.command, **settings)
+
+    def start(self, *arguments, **options):
+        command = [self.command, *map(str, arguments)]
+        return subprocess.Popen(command, env=self.env, cwd=self.home.parent, text=True, **options)
+
+    def call(self, *arguments, check=True):
+        with self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            try:
+                out, errors = process.communicate(timeout=600)
+            finally:
+                process.kill()
+        assert not check or process.returncode == 0, errors
+        return subprocess.CompletedProcess(arguments, process.returncode, out, errors)
+
+    def export(self, *options):
+        path = self.home.parent / f"{self.home.name}.csv"
+        self.call("export", "-o", path, *options)
+        return pd.read_csv(path)
+
+    @contextmanager
+    def running(self, *arguments):
+        with self.start(*arguments) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+
+    @contextmanager
+    def serving(self, command="serve", *options):
+        """Yield an HTTP client of the API, with the page's address as its `page`."""
+        port = free_port()
+        page = f"http://127.0.0.1:{port}"
+        with (
+            self.running(command, "--port", port, *options) as process,
+            httpx.Client(base_url=f"{page}/api/v1", timeout=60, trust_env=False) as api,
+        ):
+            api.page, api.process = page, process
+            wait_for(lambda: _is_up(api), 60)
+            yield api
+
+
+def _is_up(api):
+    assert api.process.poll() is None, "the server stopped"
+    try:
+        return api.get("/health").is_success
+    except httpx.TransportError:
+        return False
+
+
+def finished(api, job_id):
+    """Wait for a job to end, and return it."""
+
+    def ended():
+        job = api.get(f"/jobs/{job_id}").json()
+        return job["state"] not in ("queued", "running") and job
+
+    return wait_for(ended, 400)

@@ -1,0 +1,1 @@
+"""The worker: Celery app, pipeline stages, file readers and the science."""

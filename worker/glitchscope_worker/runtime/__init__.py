@@ -1,0 +1,1 @@
+"""The Celery worker, and the process in which it runs each task."""

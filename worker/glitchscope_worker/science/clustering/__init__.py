@@ -1,0 +1,1 @@
+"""From latents and map positions to clusters."""

@@ -1,0 +1,1 @@
+"""From Q-scans to latents."""

@@ -1,0 +1,1 @@
+"""From strain to triggers and Q-scans."""

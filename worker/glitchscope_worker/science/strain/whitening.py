@@ -1,0 +1,77 @@
+"""High-pass, taper and whiten a chunk of strain."""
+
+import math
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from glitchscope_worker.science.median import median
+
+PERIODOGRAM_SECONDS = 2
+TAPER_SECONDS = 1
+
+
+def whiten(samples: Tensor, rate: int, highpass: float) -> Tensor:
+    """Return the spectrum of whitened strain.
+
+    Parameters
+    ----------
+    samples
+        Strain of shape (seconds * rate,), for a whole number of seconds, in any unit.
+    rate
+        Samples a second.
+    highpass
+        The lowest frequency of interest, in Hz.
+
+    Returns
+    -------
+    The `rfft` of a series whose noise has about unit variance, as complex64.
+    """
+    count = len(samples)
+    # Strain is near 1e-21 and its seismic wall 1e5 times that: only float64 holds both.
+    strain = samples.double()
+    strain = strain - strain.mean()
+    strain /= strain.abs().max()
+    ramp = _ramp(TAPER_SECONDS * rate, strain.device)
+    strain[: len(ramp)] *= ramp
+    strain[-len(ramp) :] *= ramp.flip(0)
+    spectrum = torch.fft.rfft(strain) * _highpass(count, rate, highpass, strain.device)
+    spectrum = spectrum.to(torch.complex64)
+
+    size = PERIODOGRAM_SECONDS * rate
+    hann = torch.hann_window(size, device=strain.device)
+    pieces = torch.fft.irfft(spectrum, count).unfold(0, size, size // 2)
+    power = energy(torch.fft.rfft(pieces * hann))
+    psd = median(power.T.contiguous())[:, 0] / (math.log(2) * hann.square().sum())
+
+    # A filter no longer than one periodogram, so that a loud glitch rings for a second at most.
+    # Below the band the gain is held flat, or it would undo the high-pass.
+    gain = psd.clamp_min(psd.max() * 1e-14).rsqrt()
+    low = max(1, math.floor(0.8 * highpass * PERIODOGRAM_SECONDS))
+    gain[:low] = gain[low]
+    impulse = torch.fft.irfft(gain).roll(size // 2) * hann
+    response = torch.fft.rfft(torch.nn.functional.pad(impulse, (0, count - size)).roll(-size // 2))
+    whitened: Tensor = spectrum * response.real
+    return whitened
+
+
+def energy(amplitude: Tensor) -> Tensor:
+    """Return the squared modulus; `abs` would take a square root only for it to be undone."""
+    squares = torch.view_as_real(amplitude).square()
+    return squares[..., 0] + squares[..., 1]
+
+
+@lru_cache(maxsize=8)
+def _ramp(count: int, device: torch.device) -> Tensor:
+    """A Planck taper: all its derivatives vanish at the ends, so strong lines do not splatter."""
+    x = (torch.arange(count, dtype=torch.float64, device=device) + 0.5) / count
+    return torch.sigmoid(1 / (1 - x) - 1 / x)
+
+
+@lru_cache(maxsize=16)
+def _highpass(count: int, rate: int, frequency: float, device: torch.device) -> Tensor:
+    """The zero-phase response of a 12th-order Butterworth filter with its knee below the band."""
+    f = torch.fft.rfftfreq(count, 1 / rate, dtype=torch.float64, device=device)
+    response: Tensor = (1 + (0.8 * frequency / f) ** 24).rsqrt()
+    return response

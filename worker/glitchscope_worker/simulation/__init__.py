@@ -1,0 +1,1 @@
+"""Simulated KAGRA-like strain with glitches of known family."""

@@ -1,0 +1,118 @@
+"""Cluster, work out the diagnostics, and make the run current."""
+
+from dataclasses import asdict
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+from torch import Tensor
+
+from glitchscope.catalog.database import insert_rows
+from glitchscope.catalog.state import make_current
+from glitchscope.catalog.tables import Clustering, Json, Membership, Position, Trigger
+from glitchscope.errors import UserError
+from glitchscope.parameters import ClusterParameters, LearningParameters
+from glitchscope.runs.editing import cut_at
+from glitchscope.runs.tree import ClusteringFile, Tree
+from glitchscope_worker.science.clustering import sweep
+from glitchscope_worker.science.clustering.flat import flat_hierarchy, kmeans, spectral
+from glitchscope_worker.science.clustering.graph import NEIGHBOURS, graph_hierarchy
+from glitchscope_worker.science.clustering.hierarchy import Hierarchy, Ints
+from glitchscope_worker.science.neighbours import nearest_neighbours
+from glitchscope_worker.stages.context import Context
+from glitchscope_worker.stages.hardware import choose_device
+from glitchscope_worker.stages.latents import load_latents
+
+REPEATS = 5  # with other seeds, to measure each cluster's stability
+REPEAT_SHARE = 0.9  # of the glitches, since a seed alone barely moves some methods
+STEPS = REPEATS + sweep.ROWS
+
+
+def run(context: Context) -> None:
+    p = LearningParameters(**LearningParameters.pick(context.job.parameters))
+    with context.catalog.session() as session:
+        new_run = context.run(session)
+        trigger_ids, latents = load_latents(session, new_run.model_id)
+        positions = _load_positions(session, new_run.map_id)
+        earlier = session.scalar(select(Clustering).filter_by(map_id=new_run.map_id).limit(1))
+    count = len(latents)
+    if p.clustering != "graph" and p.k > count // 2:
+        raise UserError(f"k is {p.k}, but {count} glitches allow at most {count // 2} clusters.")
+    latents = latents.to(choose_device(context.catalog.settings))
+
+    hierarchy = _cluster(p, latents, positions, p.seed)
+    repeats = []
+    for repeat in range(1, REPEATS + 1):
+        kept = np.sort(
+            np.random.default_rng([p.seed, repeat]).permutation(count)[: int(count * REPEAT_SHARE)]
+        )
+        again = _cluster(p, latents[torch.from_numpy(kept)], positions[kept], p.seed + repeat)
+        leaf = np.full(count, -1, np.int32)
+        leaf[kept] = again.leaf
+        repeats.append((leaf, Tree(again.merges)))
+        context.progress(repeat, STEPS)
+    rows, sweep_labels = _sweep(context, positions, p.seed, earlier)
+
+    tree = Tree(hierarchy.merges)
+    file = context.folder("clusterings") / "tree.safetensors"
+    ClusteringFile(tree, _neighbours(latents), repeats, sweep_labels).save(file)
+    path = context.publish(file)
+    with context.finish() as (session, _, _):
+        clustering = Clustering(
+            map_id=new_run.map_id,
+            parameters=p.model_dump(include={"seed", *ClusterParameters.model_fields}),
+            path=path,
+            automatic_cut=hierarchy.clusters,
+            sweep=rows,
+        )
+        session.add(clustering)
+        session.flush()
+        members = [
+            {
+                "clustering_id": clustering.id,
+                "trigger_id": trigger_id,
+                "leaf": None if leaf < 0 else leaf,
+            }
+            for trigger_id, leaf in zip(trigger_ids, hierarchy.leaf.tolist(), strict=True)
+        ]
+        insert_rows(session, Membership, members)
+        cut_at(session, clustering.id, tree, hierarchy.clusters)
+        context.run(session).clustering_id = clustering.id
+        make_current(session, context.run(session))
+
+
+def _cluster(
+    p: ClusterParameters, latents: Tensor, positions: NDArray[np.float64], seed: int
+) -> Hierarchy:
+    if p.clustering == "graph":
+        return graph_hierarchy(latents.cpu().numpy(), _neighbours(latents), seed)
+    points = positions if p.cluster_space == "map" else latents.cpu().numpy()
+    method = spectral if p.clustering == "spectral" else kmeans
+    return flat_hierarchy(points, method(points, p.k, seed), seed)
+
+
+def _sweep(
+    context: Context, positions: NDArray[np.float64], seed: int, earlier: Clustering | None
+) -> tuple[list[Json], NDArray[np.uint8]]:
+    """The sweep depends only on the map, so take it from an earlier clustering of that."""
+    if earlier:
+        return earlier.sweep, ClusteringFile.load(context.home / earlier.path).sweep_labels
+    rows, labels = sweep.sweep(
+        positions, seed, lambda done: context.progress(REPEATS + done, STEPS)
+    )
+    return list(map(asdict, rows)), labels
+
+
+def _neighbours(latents: Tensor) -> Ints:
+    return nearest_neighbours(latents, NEIGHBOURS)[1].int().cpu().numpy()
+
+
+def _load_positions(session: Session, map_id: int | None) -> NDArray[np.float64]:
+    query = (
+        select(Position.x, Position.y, Position.z).join(Trigger).where(Position.map_id == map_id)
+    )
+    return np.array(
+        [tuple(row) for row in session.execute(query.order_by(Trigger.shard_id, Trigger.slot))]
+    )
