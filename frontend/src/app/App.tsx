@@ -1,0 +1,53 @@
+import { CircleAlert, Unplug } from "lucide-react";
+import type { Run } from "../api/client";
+import { useHealth, useRuns } from "../api/runs";
+import { Workspace } from "../explore/Workspace";
+import { JobsView } from "../jobs/JobsView";
+import { openRun, usePlace } from "../state/navigation";
+import { Notice, Waiting } from "../ui/Notice";
+import { FirstRun } from "./FirstRun";
+import { Header } from "./Header";
+import "./app.css";
+
+export function App() {
+  const place = usePlace();
+  const health = useHealth();
+  const runs = useRuns();
+  const run = runs.data?.find((run) => (place.run ? run.id === place.run : run.current));
+  return (
+    <div className="app">
+      <Header runs={runs.data ?? []} run={run} />
+      {health.isError && (
+        <div className="banner" role="alert">
+          <Unplug />
+          <p>
+            <b>The server is not answering.</b> Start it again with <code>glitchscope serve</code>{" "}
+            or <code>glitchscope demo</code>, and this page will reconnect by itself.
+          </p>
+        </div>
+      )}
+      <main>
+        {runs.data ? (
+          <View runs={runs.data} run={run} />
+        ) : (
+          <Waiting what="the catalog" queries={[runs]} />
+        )}
+      </main>
+    </div>
+  );
+}
+
+function View({ runs, run }: { runs: Run[]; run?: Run }) {
+  const place = usePlace();
+  if (place.view === "jobs") return <JobsView current={runs.find((run) => run.current)} />;
+  if (run) return <Workspace key={run.id} run={run} />;
+  if (!runs.length) return <FirstRun />;
+  return (
+    <Notice icon={<CircleAlert />} title={`This catalog has no run ${place.run}`}>
+      <p>The link may be for another catalog.</p>
+      <button className="button" onClick={() => openRun(undefined, { glitch: undefined })}>
+        Show the current run
+      </button>
+    </Notice>
+  );
+}
