@@ -15,7 +15,7 @@ const vertexShader = /* glsl */ `
   void main() {
     vec4 seen = modelViewMatrix * vec4(position, 1.0);
     colour = tint;
-    diameter = size * scale * clamp(focalDistance / -seen.z, 0.7, 1.5);
+    diameter = size * scale * clamp(focalDistance / -seen.z, 0.85, 1.2);
     gl_PointSize = diameter;
     gl_Position = projectionMatrix * seen;
   }`;

@@ -65,13 +65,11 @@ export function fit(points: Vector3[], direction: Vector3, slope: Slope): Pose {
 export function clearestDirection(cores: Core[], slope: Slope): Vector3 {
   const some = spread(cores, 40);
   const outline = some.flatMap((core) => spread(core.points, 12));
-  const gaps = some.flatMap((a, at) =>
-    some.slice(0, at).map((b) => a.centre.clone().sub(b.centre)),
-  );
   const crowding = (direction: Vector3) => {
-    const { eye, target } = fit(outline, direction, slope);
-    const apart = (gap: Vector3) => Math.sqrt(1e-6 + gap.clone().cross(direction).lengthSq());
-    return gaps.reduce((sum, gap) => sum + 1 / apart(gap), 1e-6) * eye.distanceTo(target);
+    const { eye } = fit(outline, direction, slope);
+    const sights = some.map(({ centre }) => centre.clone().sub(eye));
+    const angles = sights.flatMap((a, at) => sights.slice(0, at).map((b) => a.angleTo(b)));
+    return angles.reduce((sum, angle) => sum + 1 / (angle + 1e-6), 0);
   };
   const candidates = [1.3, 1.05, 0.8, 0.55].flatMap((polar) =>
     Array.from({ length: 24 }, (_, step) =>

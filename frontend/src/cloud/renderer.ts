@@ -57,7 +57,7 @@ export class CloudRenderer {
   ) {
     this.dots = new Dots(positions);
     this.labels = new Labels(events.onLabel);
-    Object.assign(this.floor.material, { transparent: true, opacity: 0.14 });
+    Object.assign(this.floor.material, { transparent: true, opacity: 0.11 });
     this.scene.add(this.floor, this.dots);
     this.ring.className = "cloud-ring selected";
     holder.append(this.canvas, this.labels.element, this.ring);

@@ -65,7 +65,7 @@ export function LossChart({ losses, epochs }: { losses: Loss[]; epochs?: number 
   return (
     <div>
       <div className="row">
-        <h3>Loss per glitch</h3>
+        <h3>Loss per glitch {options.y?.type === "log" && <small>log scale</small>}</h3>
         <Legend series={SERIES.filter(({ key }) => losses.some((loss) => isKnown(loss[key])))} />
       </div>
       <Chart label="Train and test loss by epoch" options={options} />

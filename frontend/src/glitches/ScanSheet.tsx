@@ -38,7 +38,9 @@ export function ScanSheet({ run, points, grouping, rows }: Props) {
             <Thumbnail key={row} id={id[row]} run={run.id} duration={duration} quiet={at > 0}>
               <span className="row">
                 {group && <Swatch colour={group.colour} />}
-                <span className="clipped">{group ? group.title : `Glitch ${id[row]}`}</span>
+                <span className="clipped">
+                  {group && !rows ? group.title : `Glitch ${id[row]}`}
+                </span>
               </span>
               {isKnown(snr[row]) && (
                 <small>

@@ -1,0 +1,51 @@
+"""The page before there is anything to map, and the API's reference."""
+
+from playwright.sync_api import expect
+
+from tests.page.looking import expect_scans, inspector
+
+
+def test_from_an_empty_catalog_to_a_run_too_small_to_map(page, visit, empty, data):
+    api = visit(empty)
+    expect(page.get_by_role("heading", name="The catalog is empty")).to_be_visible()
+
+    with empty.running("run", data / "strain" / "glitchy") as process:
+        expect(page.get_by_role("progressbar", name="Find and draw")).to_be_attached(timeout=60_000)
+        assert process.wait(400) == 0
+    sheet = page.get_by_role("region", name="Glitches", exact=True)
+    run = api.get("/runs/current").json()
+    expect(sheet).to_contain_text(run["note"])
+    expect(sheet.get_by_alt_text("Glitch")).to_have_count(run["glitches"])
+
+    loudest, next_loudest, *_ = sorted(
+        api.get("/glitches").json()["items"], key=lambda g: -g["snr"]
+    )
+    sheet.get_by_alt_text("Glitch").first.click()
+    expect_scans(page, loudest["id"])
+    expect(inspector(page)).to_contain_text(f"{loudest['time']:.2f}"[:-1])
+    page.keyboard.press("ArrowRight")
+    expect_scans(page, next_loudest["id"])
+
+    page.get_by_role("link", name="Diagnostics").click()
+    expect(page.get_by_role("heading", name="This run has no diagnostics")).to_be_visible()
+    page.get_by_role("link", name="Jobs").click()
+    expect(page.get_by_text("The current run cannot be retrained")).to_be_visible()
+
+
+def test_the_page_says_when_the_server_is_gone(page, visit, empty):
+    api = visit(empty, "/?view=jobs")
+    expect(page.get_by_role("heading", name="No jobs yet")).to_be_visible()
+    page.tolerated.append("net::ERR_")
+    api.process.terminate()
+    expect(page.get_by_role("alert")).to_contain_text("The server is not answering")
+
+
+def test_the_api_reference_works_offline(page, visit, empty):
+    api = visit(empty)
+    link = page.get_by_role("link", name="API").get_attribute("href")
+    assert page.evaluate("performance.getEntries().every(({name}) => !name.includes('/docs'))")
+    page.goto(api.page + link)
+    page.get_by_text("/api/v1/health").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"status": "ok"')
