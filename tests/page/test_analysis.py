@@ -54,6 +54,25 @@ def test_click_a_point_name_its_cluster_and_retrain(page, visit, trained):
     assert wait_for(lambda: dots(cloud(page)).any(), 20)
 
 
+def test_the_cloud_turns_with_the_mouse_and_the_keys(page, visit, trained):
+    visit(trained)
+    x, y = point_at_a_dot(page)
+    home = dots(cloud(page))
+
+    def is_home():
+        return (dots(cloud(page)) & home).sum() > 0.9 * home.sum()
+
+    page.mouse.down()
+    page.mouse.move(x + 90, y, steps=3)
+    page.mouse.up()
+    assert wait_for(lambda: not is_home(), 20)
+    expect(inspector(page)).to_have_count(0)  # a drag that starts on a dot is not a click
+    page.keyboard.press("Home")
+    assert wait_for(is_home, 20)
+    page.keyboard.press("ArrowLeft")
+    assert wait_for(lambda: not is_home(), 20)
+
+
 def test_look_up_a_time(page, visit, trained):
     api = visit(trained)
     glitch = api.get("/glitches").json()["items"][10]

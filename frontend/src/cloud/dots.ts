@@ -72,7 +72,11 @@ export class Dots extends Points<BufferGeometry, ShaderMaterial> {
       const faded = focus && group !== focus;
       const stray = group.key === OUTLIERS && group !== focus;
       const tint = faded ? [...channels(GREY), 45] : [...channels(group.colour), 230];
-      const size = dotSize(faded || stray ? count : group.members.length);
+      // Outliers are few, but should not draw the eye as a rare family does.
+      const size =
+        stray && !faded
+          ? Math.max(3.5, dotSize(count))
+          : dotSize(faded ? count : group.members.length);
       for (const row of group.members) {
         tints.set(tint, 4 * row);
         sizes[row] = size;

@@ -1,7 +1,7 @@
 /** The colours of families, the same in light and dark. */
 
 // Petroff's ten for colour-blind readers. Grey is kept for outliers, so his two greys give way to
-// Okabe and Ito's green and pink.
+// a green and a violet that stay apart from the rest under simulated colour blindness.
 const PALETTE = [
   "#3f90da",
   "#ffa90e",
@@ -11,7 +11,7 @@ const PALETTE = [
   "#b9ac70",
   "#e76300",
   "#009e73",
-  "#cc79a7",
+  "#783cff",
   "#a96b59",
 ];
 
