@@ -10,7 +10,7 @@ from tests.support import QUICK, Installation, missing
 
 @pytest.fixture(scope="session")
 def data():
-    """The folder of real strain, triggers and labelled glitches, which is kept outside the project."""
+    """The folder of real strain, triggers and labelled glitches, kept outside the project."""
     default = Path(__file__).parents[2] / "shared" / "data"
     folder = Path(os.environ.get("GLITCHSCOPE_TEST_DATA", default)).resolve()
     return folder if folder.is_dir() else missing("the test data (set GLITCHSCOPE_TEST_DATA)")

@@ -64,16 +64,19 @@ class ModelParameters(Parameters):
     seed: int = Field(0, ge=0, le=2**31 - 1, description="The same data and seed repeat a run.")
     latent_size: int = Field(32, ge=2, le=1024, description="Dimensions of the latent space.")
     batch_size: int = Field(128, ge=4, le=1024, description="Glitches in a training step.")
-    learning_rate: float = Field(3e-3, gt=0, le=0.1, description="Adam's greatest step size.")
+    learning_rate: float = Field(2e-3, gt=0, le=0.1, description="Adam's greatest step size.")
     epochs: int = Field(20, ge=1, le=10_000, description="Rounds of training.")
     steps_per_epoch: int | None = Field(
-        None, ge=1, le=100_000, description="Left empty, it follows the size of the dataset."
+        None,
+        ge=1,
+        le=100_000,
+        description="If empty, one pass for `paper`; set by size for `default`.",
     )
     test_fraction: float = Field(
-        0.05, ge=0, le=0.5, description="Share of glitches held out to measure the test loss."
+        0.1, ge=0, le=0.5, description="Share of glitches held out to measure the test loss."
     )
     time_shift: float = Field(
-        0.09, ge=0, le=0.5, description="Greatest random shift of a scan, as a share of its width."
+        0.09, ge=0, le=0.5, description="For `paper`: greatest random shift, as a share of a scan."
     )
     kl_weight: float = Field(1, ge=0, le=100, description="Weight of the KL term in the loss.")
 

@@ -39,9 +39,7 @@ def print_summary(catalog: Catalog, run_id: int | None) -> None:
             if scores := agreement(view.cut.points.reference_label, view.cut.cluster):
                 console.print(_confusion(scores))
                 say(f"ARI {scores.ari:.3f}, NMI {scores.nmi:.3f}, macro-F1 {scores.macro_f1:.3f}")
-    say(
-        "Look at them with `glitchscope serve`, or save them with `glitchscope export -o glitches.csv`."
-    )
+    say("See them with `glitchscope serve`, or save them with `glitchscope export -o FILE.csv`.")
 
 
 def _overview(session: Session, run: Run) -> list[str]:

@@ -24,7 +24,7 @@ class Range:
 
 @dataclass(frozen=True)
 class Summary:
-    """What a cluster is like. `typical` and `borderline` are glitch ids, the clearest case first."""
+    """What a cluster is like. `typical` and `borderline` are glitch ids, the clearest first."""
 
     size: int
     stability: float | None

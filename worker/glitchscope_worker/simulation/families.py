@@ -69,7 +69,7 @@ def _complex(rng: Rng) -> Wave:
 
 
 def _scattered_light(rng: Rng) -> Wave:
-    # The fringe frequency follows the speed of a swinging surface; each extra bounce adds a multiple.
+    # The fringe frequency follows the speed of a swinging surface, and a second bounce doubles it.
     speed = np.abs(np.cos(np.pi * TIME / rng.uniform(1.5, 2.8)))
     fringe = rng.uniform(26, 44) * speed
     envelope = speed**3 * hump(1.2)

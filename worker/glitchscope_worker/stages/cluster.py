@@ -3,11 +3,9 @@
 from dataclasses import asdict
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
-from torch import Tensor
 
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import make_current
@@ -18,7 +16,7 @@ from glitchscope.runs.editing import cut_at
 from glitchscope.runs.tree import ClusteringFile, Tree
 from glitchscope_worker.science.clustering import sweep
 from glitchscope_worker.science.clustering.flat import flat_hierarchy, kmeans, spectral
-from glitchscope_worker.science.clustering.graph import NEIGHBOURS, graph_hierarchy
+from glitchscope_worker.science.clustering.graph import graph_hierarchy, neighbour_count
 from glitchscope_worker.science.clustering.hierarchy import Hierarchy, Ints
 from glitchscope_worker.science.neighbours import nearest_neighbours
 from glitchscope_worker.stages.context import Context
@@ -40,15 +38,17 @@ def run(context: Context) -> None:
     count = len(latents)
     if p.clustering != "graph" and p.k > count // 2:
         raise UserError(f"k is {p.k}, but {count} glitches allow at most {count // 2} clusters.")
-    latents = latents.to(choose_device(context.catalog.settings))
+    k = neighbour_count(count)
+    device = choose_device(context.catalog.settings)
+    # With some to spare, so that each repeat finds its neighbours among these.
+    nearest = nearest_neighbours(latents.to(device), 2 * k)[1].int().cpu().numpy()
+    points = positions if p.clustering != "graph" and p.cluster_space == "map" else latents.numpy()
 
-    hierarchy = _cluster(p, latents, positions, p.seed)
+    hierarchy = _cluster(p, points, nearest[:, :k], p.seed)
     repeats = []
     for repeat in range(1, REPEATS + 1):
-        kept = np.sort(
-            np.random.default_rng([p.seed, repeat]).permutation(count)[: int(count * REPEAT_SHARE)]
-        )
-        again = _cluster(p, latents[torch.from_numpy(kept)], positions[kept], p.seed + repeat)
+        kept = np.random.default_rng([p.seed, repeat]).permutation(count) < REPEAT_SHARE * count
+        again = _cluster(p, points[kept], _among(nearest, kept, k), p.seed + repeat)
         leaf = np.full(count, -1, np.int32)
         leaf[kept] = again.leaf
         repeats.append((leaf, Tree(again.merges)))
@@ -57,7 +57,7 @@ def run(context: Context) -> None:
 
     tree = Tree(hierarchy.merges)
     file = context.folder("clusterings") / "tree.safetensors"
-    ClusteringFile(tree, _neighbours(latents), repeats, sweep_labels).save(file)
+    ClusteringFile(tree, nearest[:, :k], repeats, sweep_labels).save(file)
     path = context.publish(file)
     with context.finish() as (session, _, _):
         clustering = Clustering(
@@ -84,13 +84,20 @@ def run(context: Context) -> None:
 
 
 def _cluster(
-    p: ClusterParameters, latents: Tensor, positions: NDArray[np.float64], seed: int
+    p: ClusterParameters, points: NDArray[np.floating], neighbours: Ints, seed: int
 ) -> Hierarchy:
     if p.clustering == "graph":
-        return graph_hierarchy(latents.cpu().numpy(), _neighbours(latents), seed)
-    points = positions if p.cluster_space == "map" else latents.cpu().numpy()
+        return graph_hierarchy(points, neighbours)
     method = spectral if p.clustering == "spectral" else kmeans
     return flat_hierarchy(points, method(points, p.k, seed), seed)
+
+
+def _among(nearest: Ints, kept: NDArray[np.bool_], k: int) -> Ints:
+    """Return the `k` nearest kept neighbours of each kept point, numbered among the kept."""
+    first = np.argsort(~kept[nearest[kept]], axis=1, kind="stable")[:, :k]
+    neighbours = np.take_along_axis(nearest[kept], first, 1)
+    renumbered = np.cumsum(kept, dtype=np.int32) - 1
+    return np.where(kept[neighbours], renumbered[neighbours], renumbered[kept, None])
 
 
 def _sweep(
@@ -103,10 +110,6 @@ def _sweep(
         positions, seed, lambda done: context.progress(REPEATS + done, STEPS)
     )
     return list(map(asdict, rows)), labels
-
-
-def _neighbours(latents: Tensor) -> Ints:
-    return nearest_neighbours(latents, NEIGHBOURS)[1].int().cpu().numpy()
 
 
 def _load_positions(session: Session, map_id: int | None) -> NDArray[np.float64]:

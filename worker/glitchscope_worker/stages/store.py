@@ -1,11 +1,10 @@
 """Read batches from the scan store, which has a folder of two arrays for each shard."""
 
 import io
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+import torch
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -15,7 +14,10 @@ from glitchscope.catalog.tables import Shard, Trigger
 class ScanReader:
     """One kind of array, `IMAGES_FILE` or `VIEWS_FILE`, for a whole dataset in its order."""
 
-    def __init__(self, session: Session, home: Path, dataset_id: int, name: str) -> None:
+    def __init__(
+        self, session: Session, home: Path, dataset_id: int, name: str, device: torch.device
+    ) -> None:
+        self.device = device
         rows = session.execute(
             select(Trigger.id, Trigger.glitch_id, Shard.path, Trigger.slot)
             .join(Shard)
@@ -33,11 +35,11 @@ class ScanReader:
         size = int(np.prod(self.shape))
         self._places = [(str(files[row.path]), starts[row.path] + row.slot * size) for row in rows]
 
-    def __call__(self, indices: Sequence[int]) -> NDArray[np.uint8]:
+    def __call__(self, indices: torch.Tensor) -> tuple[torch.Tensor]:
         scans = np.empty((len(indices), *self.shape), np.uint8)
-        for scan, index in zip(scans, indices, strict=True):
+        for scan, index in zip(scans, indices.tolist(), strict=True):
             path, offset = self._places[index]
             with io.FileIO(path) as file:
                 file.seek(offset)
                 file.readinto(scan.data)
-        return scans
+        return (torch.from_numpy(scans).to(self.device),)

@@ -1,6 +1,7 @@
 """Train the VAE, and embed every glitch."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,9 @@ from glitchscope.errors import UserError
 from glitchscope.parameters import ModelParameters
 from glitchscope.scanformat import IMAGES_FILE, RECONSTRUCTIONS_FILE, SCAN_SIZE, VIEWS_FILE
 from glitchscope.viridis import LUMA
-from glitchscope_worker.science.learning.default import DefaultVae
+from glitchscope_worker.science.learning.default import DefaultVae, Profiles
 from glitchscope_worker.science.learning.paper import PaperVae
 from glitchscope_worker.science.learning.training import Schedule, Trainer
-from glitchscope_worker.science.learning.vae import Vae
 from glitchscope_worker.science.neighbours import nearest_neighbours
 from glitchscope_worker.stages.context import Context
 from glitchscope_worker.stages.hardware import choose_device
@@ -34,12 +34,16 @@ def run(context: Context) -> None:
     with context.catalog.session() as session:
         dataset = context.run(session).dataset
         scans = ScanReader(
-            session, context.home, dataset.id, IMAGES_FILE if p.recipe == "paper" else VIEWS_FILE
+            session,
+            context.home,
+            dataset.id,
+            IMAGES_FILE if p.recipe == "paper" else VIEWS_FILE,
+            device,
         )
     count = len(scans.trigger_ids)
     torch.manual_seed(p.seed)
     torch.backends.cudnn.deterministic = True
-    trainer = Trainer(_network(p, dataset, scans.shape), scans, count, _schedule(p, count), device)
+    trainer = (_paper if p.recipe == "paper" else _default)(p, dataset, scans)
     _train(context, trainer)
 
     latents = trainer.embed(torch.arange(count))
@@ -72,27 +76,25 @@ def run(context: Context) -> None:
     _discard(context, checkpoint)
 
 
-def _network(p: ModelParameters, dataset: Dataset, shape: tuple[int, ...]) -> Vae:
-    if p.recipe == "default":
-        return DefaultVae(p.latent_size, p.time_shift, p.kl_weight, planes=shape[0])
+def _default(p: ModelParameters, dataset: Dataset, views: ScanReader) -> Trainer:
+    count = len(views.trigger_ids)
+    profiles = Profiles(views, count)
+    vae = DefaultVae(p.latent_size, p.kl_weight, views.shape[0], profiles.all.mean(0))
+    steps = p.steps_per_epoch or round(np.clip(math.sqrt(count), 40, 200))
+    schedule = replace(_schedule(p), steps_per_epoch=steps, anneal=True)
+    return Trainer(vae.to(views.device), profiles, count, schedule, profiles.rarity())
+
+
+def _paper(p: ModelParameters, dataset: Dataset, scans: ScanReader) -> Trainer:
     common = math.log(dataset.f_common / dataset.f_min) / math.log(dataset.f_max / dataset.f_min)
-    return PaperVae(
-        p.latent_size, p.time_shift, p.kl_weight, torch.from_numpy(LUMA), int(common * SCAN_SIZE)
-    )
+    greys = torch.from_numpy(LUMA)
+    vae = PaperVae(p.latent_size, p.time_shift, p.kl_weight, greys, int(common * SCAN_SIZE))
+    return Trainer(vae.to(scans.device), scans, len(scans.trigger_ids), _schedule(p))
 
 
-def _schedule(p: ModelParameters, count: int) -> Schedule:
-    default = p.recipe == "default"
-    steps = p.steps_per_epoch or (round(np.clip(math.sqrt(count), 15, 250)) if default else None)
+def _schedule(p: ModelParameters) -> Schedule:
     return Schedule(
-        p.epochs,
-        steps,
-        p.batch_size,
-        p.learning_rate,
-        p.test_fraction,
-        p.seed,
-        anneal=default,
-        favour_rare=default,
+        p.epochs, p.steps_per_epoch, p.batch_size, p.learning_rate, p.test_fraction, p.seed
     )
 
 
@@ -115,7 +117,7 @@ def _train(context: Context, trainer: Trainer) -> None:
 
 
 def _varied(latents: Tensor, candidates: Tensor) -> list[int]:
-    """Pick glitches that are far apart, so that the examples are not all of the commonest family."""
+    """Pick glitches that are far apart, so that the examples are not all of one family."""
     points = latents[candidates]
     chosen, nearest = [], torch.full_like(points[:, 0], torch.inf)
     for _ in range(EXAMPLES):

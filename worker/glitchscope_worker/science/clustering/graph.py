@@ -1,13 +1,159 @@
-"""Clusters from the neighbour graph."""
+"""Find families as the groups that the graph of nearest neighbours barely connects.
+
+Two groups are one family if a fair share of the smaller one's links go to the other. That share
+hardly depends on how large or how spread out a family is: cut anywhere through a family of
+36,000 or of 30 and it is 3% to 20%, while between families it is under 1%. So one threshold
+serves them all, and no number of clusters is needed.
+"""
+
+import heapq
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist, squareform
 
-from glitchscope_worker.science.clustering.flat import flat_hierarchy, kmeans
 from glitchscope_worker.science.clustering.hierarchy import Hierarchy, Ints
 
+Floats = NDArray[np.floating]
+
 NEIGHBOURS = 15
+LEAST_SHARE = 0.02
+LARGE = 100  # a smaller group is nearly all surface, and needs a greater share to merge
+FEWEST_MEMBERS = 6  # a smaller group always merges
+# A glitch this many times further from its neighbours than they are from theirs fits nowhere.
+OUTLIER_FACTOR = 3.0
 
 
-def graph_hierarchy(latents: NDArray[np.floating], neighbours: Ints, seed: int) -> Hierarchy:
-    return flat_hierarchy(latents, kmeans(latents, 8, seed), seed)
+def neighbour_count(points: int) -> int:
+    """Return how many neighbours to link. Small datasets have small families, so fewer there."""
+    return int(np.clip(points // 12, FEWEST_MEMBERS - 1, NEIGHBOURS))
+
+
+def graph_hierarchy(latents: Floats, neighbours: Ints) -> Hierarchy:
+    """Cluster latents, given each one's `neighbour_count` nearest others."""
+    groups = _Groups(_links(neighbours), np.ones(len(latents)), np.arange(len(latents)))
+    groups.merge(smaller_than=np.clip(len(latents) // 1000, 8, 50))
+    groups.keep(~_outlying(latents, neighbours))
+    leaf, leaves = groups.of.astype(np.int32), len(groups.sizes)
+
+    within = groups.merge(smaller_than=np.inf)
+    order = _weakest_last(within, leaves)
+    renumbered = np.arange(leaves + len(within))
+    renumbered[leaves + order] = leaves + np.arange(len(within))
+    merges = [renumbered[list(within[index].children)] for index in order]
+
+    clusters = len(groups.sizes)
+    nodes = np.r_[renumbered[groups.nodes], leaves + len(within) + np.arange(clusters - 1)]
+    if clusters > 1:
+        merges += list(nodes[_join_clusters(latents, groups)])
+    return Hierarchy(leaf, np.array(merges, np.int32).reshape(-1, 2), clusters)
+
+
+@dataclass(frozen=True)
+class _Merge:
+    children: tuple[int, int]
+    strength: float
+
+
+class _Groups:
+    """Groups of points, with the total weight of the links between each pair of them."""
+
+    def __init__(self, links: sparse.csr_array, sizes: Floats, of: NDArray[np.int64]) -> None:
+        self.links, self.sizes, self.of = links, sizes, of
+        self.nodes = np.arange(len(sizes))
+
+    def merge(self, smaller_than: float) -> list[_Merge]:
+        """Merge linked pairs until none is left in which one group is `smaller_than` this."""
+        merges: list[_Merge] = []
+        first_node = len(self.sizes)
+        self.nodes = np.arange(first_node)
+        while True:
+            a, b, weight, strength = self.pairs()
+            size = np.minimum(self.sizes[a], self.sizes[b])
+            wanted = np.flatnonzero(
+                ((strength > 1) | (size < FEWEST_MEMBERS)) & (size < smaller_than)
+            )
+            if not len(wanted):
+                return merges
+            # The densest links go first, so that each family gathers before two of them meet.
+            volume = self.links.sum(1)
+            wanted = wanted[np.argsort(-(weight / volume[a] / volume[b])[wanted], kind="stable")]
+            rank = np.arange(len(wanted))
+            best = np.full(len(self.sizes), len(wanted))
+            np.minimum.at(best, np.r_[a[wanted], b[wanted]], np.r_[rank, rank])
+            chosen = wanted[(best[a[wanted]] == rank) & (best[b[wanted]] == rank)]
+            a, b = a[chosen], b[chosen]
+
+            children = zip(self.nodes[a].tolist(), self.nodes[b].tolist(), strict=True)
+            self.nodes[a] = first_node + len(merges) + np.arange(len(chosen))
+            merges += map(_Merge, children, strength[chosen].tolist())
+            target = np.arange(len(self.sizes))
+            target[b] = a
+            self._regroup(target)
+
+    def pairs(self) -> tuple[Ints, Ints, Floats, Floats]:
+        """Return the linked pairs of groups, their weight, and their share over the least."""
+        pairs, volume = sparse.triu(self.links, 1, "coo"), self.links.sum(1)
+        a, b = pairs.row, pairs.col
+        size = np.minimum(self.sizes[a], self.sizes[b])
+        least = LEAST_SHARE * np.maximum(LARGE / size, 1) ** 0.5
+        return a, b, pairs.data, pairs.data / np.minimum(volume[a], volume[b]) / least
+
+    def keep(self, points: NDArray[np.bool_]) -> None:
+        """Take the other points out of their groups, and drop the groups that this empties."""
+        kept, self.of[points] = np.unique(self.of[points], return_inverse=True)
+        self.of[~points] = -1
+        self.links, self.sizes = self.links[kept][:, kept], self.sizes[kept]
+
+    def _regroup(self, target: NDArray[np.int64]) -> None:
+        kept, target = np.unique(target, return_inverse=True)
+        gather = sparse.csr_array((np.ones(len(target)), (target, np.arange(len(target)))))
+        self.links, self.sizes = gather @ self.links @ gather.T, gather @ self.sizes
+        self.nodes, self.of = self.nodes[kept], np.where(self.of < 0, -1, target[self.of])
+
+
+def _links(neighbours: Ints) -> sparse.csr_array:
+    """Link neighbours by the Jaccard index of their neighbourhoods, which is low across a gap."""
+    count, k = neighbours.shape
+    circle = np.c_[np.arange(count), neighbours]
+    shared = np.stack(
+        [(circle[other][:, :, None] == circle[:, None]).sum((1, 2)) for other in neighbours.T], 1
+    )
+    jaccard = shared / np.maximum(2 * (k + 1) - shared, k + 1)
+    ends = (np.repeat(np.arange(count), k), neighbours.ravel())
+    links = sparse.csr_array((jaccard.ravel(), ends), (count, count))
+    return links + links.T
+
+
+def _outlying(latents: Floats, neighbours: Ints) -> NDArray[np.bool_]:
+    reach = np.linalg.norm(latents[neighbours[:, FEWEST_MEMBERS - 2]] - latents, axis=1)
+    outlying: NDArray[np.bool_] = reach > OUTLIER_FACTOR * np.median(reach[neighbours], axis=1)
+    return outlying
+
+
+def _weakest_last(merges: list[_Merge], leaves: int) -> NDArray[np.int64]:
+    """Order merges so that undoing them from the end always parts the weakest that can part."""
+    inner = {child - leaves for merge in merges for child in merge.children}
+    heap = sorted((merge.strength, i) for i, merge in enumerate(merges) if i not in inner)
+    undone = []
+    while heap:
+        undone.append(heapq.heappop(heap)[1])
+        for child in merges[undone[-1]].children:
+            if child >= leaves:
+                heapq.heappush(heap, (merges[child - leaves].strength, child - leaves))
+    return np.array(undone[::-1], np.int64)
+
+
+def _join_clusters(latents: Floats, groups: _Groups) -> NDArray[np.int64]:
+    """Continue the tree above the cut: clusters that nearly merged first, then by distance."""
+    count = len(groups.sizes)
+    centres = [latents[groups.of == cluster].mean(0) for cluster in range(count)]
+    strengths = np.zeros((count, count))
+    a, b, _, strengths_of_pairs = groups.pairs()
+    strengths[a, b] = strengths_of_pairs
+    distances = pdist(centres) / (1 + 10 * squareform(strengths, checks=False))
+    joined: NDArray[np.int64] = linkage(distances, "average")[:, :2].astype(np.int64)
+    return joined

@@ -1,50 +1,106 @@
-"""The default recipe's VAE: small, and taught which differences between glitches do not matter."""
+"""The default recipe's VAE, whose latents keep the distances between glitch profiles."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glitchscope.scanformat import DURATIONS, STEPS_PER_E_FOLD, VIEW_SIZE
-from glitchscope_worker.science.learning.vae import UpConvolution, Vae, block, kl_divergence, sample
+from glitchscope.scanformat import DURATIONS, VIEW_SIZE
+from glitchscope_worker.science.learning.profile import clean, profile
+from glitchscope_worker.science.learning.vae import Batch, Loader, Vae, kl_divergence, sample
+from glitchscope_worker.science.neighbours import nearest_neighbours
 
-SIZE = 32
+WIDTH = 256
+PICTURE_SIZE = VIEW_SIZE // 2
+PICTURES_PER_BATCH = 16
+PROFILE_NOISE = 0.02  # differences smaller than this are not worth a latent dimension
+PICTURE_NOISE = 0.5
+LATENT_SCALE = 5.0  # latent distance over profile distance, for latents of about unit size
+DISTANCE_WEIGHT = 3000.0
+NEAR = 0.05  # about how far a glitch's profile is from its neighbours'
 
 
 class DefaultVae(Vae):
-    def __init__(self, latent_size: int, time_shift: float, kl_weight: float, planes: int) -> None:
+    """Takes a batch of profiles, and the views of the first few of them.
+
+    It encodes the profile, and decodes both the profile and a picture of the glitch. The prior of
+    a plain VAE squeezes the gaps between families shut, so a third term in the loss holds them
+    open: distances between latents must match those between profiles.
+    """
+
+    centre: Tensor
+
+    def __init__(self, latent_size: int, kl_weight: float, planes: int, centre: Tensor) -> None:
         super().__init__()
-        self.time_shift, self.kl_weight = time_shift, kl_weight
-        channels = planes * len(DURATIONS)
+        self.kl_weight = kl_weight
+        self.register_buffer("centre", centre)  # the mean profile
         self.encoder = nn.Sequential(
-            block(channels, 32, 4),
-            block(32, 64, 3),
-            block(64, 128, 3),
-            nn.Flatten(),
-            nn.Linear(128 * 16, 2 * latent_size),
+            nn.Linear(len(centre), WIDTH),
+            nn.SiLU(),
+            nn.Linear(WIDTH, WIDTH),
+            nn.SiLU(),
+            nn.Linear(WIDTH, latent_size),
         )
-        self.decoder = nn.Sequential(
-            nn.Linear(latent_size, 32 * 64),
-            nn.ReLU(),
-            nn.Unflatten(1, (32, 8, 8)),
-            UpConvolution(32, 16, bias=True),
-            nn.ReLU(),
-            UpConvolution(16, channels, bias=True),
+        # Noise limits every profile alike, so all glitches share one posterior variance.
+        self.spread = nn.Parameter(torch.full((latent_size,), -0.3))
+        self.decoder = nn.Sequential(nn.Linear(latent_size, WIDTH), nn.SiLU())
+        self.to_profile = nn.Linear(WIDTH, len(centre))
+        self.to_picture = nn.Sequential(
+            nn.Linear(WIDTH, WIDTH // 2),
+            nn.SiLU(),
+            nn.Linear(WIDTH // 2, planes * len(DURATIONS) * PICTURE_SIZE**2),
         )
 
-    def _input(self, scans: Tensor) -> Tensor:
-        x = functional.avg_pool2d(scans.flatten(1, 2).float(), VIEW_SIZE // SIZE)
-        return ((x / STEPS_PER_E_FOLD - 1.6) / 5).clamp(0, 1)
+    def loss(self, batch: Batch) -> Tensor:
+        profiles, views = batch
+        mean = self.embed(batch)
+        log_variance = (10 * self.spread).expand_as(mean)  # tenfold, so that it learns in time
+        hidden = self.decoder(sample(mean, log_variance))
+        decoded = self.to_profile(hidden).float() / 20 + self.centre
+        drawn = self.to_picture(hidden[: len(views)]).float()
+        wanted = functional.pdist(profiles)
+        stretch = (functional.pdist(mean) / LATENT_SCALE - wanted) / (wanted + NEAR)
+        return (
+            _surprise(decoded - profiles, PROFILE_NOISE)
+            + _surprise(drawn - _picture(views).flatten(1), PICTURE_NOISE)
+            + self.kl_weight * kl_divergence(mean, log_variance)
+            + DISTANCE_WEIGHT * stretch.square().sum() / max(len(stretch), 1)
+        )
 
-    def loss(self, scans: Tensor) -> Tensor:
-        x = self._input(scans)
-        mean, log_variance = self.encoder(x).float().chunk(2, 1)
-        logits = self.decoder(sample(mean, log_variance)).float()
-        error = functional.binary_cross_entropy_with_logits(logits, x, reduction="sum")
-        return error / len(x) + self.kl_weight * kl_divergence(mean, log_variance)
+    def embed(self, batch: Batch) -> Tensor:
+        mean: Tensor = self.encoder(20 * (batch[0] - self.centre))  # features of about unit size
+        return mean.float()
 
-    def embed(self, scans: Tensor) -> Tensor:
-        mean: Tensor = self.encoder(self._input(scans)).float().chunk(2, 1)[0]
-        return mean
+    def reconstruct(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        pictures = _picture(batch[1])
+        drawn = self.to_picture(self.decoder(self.embed(batch)))
+        return pictures, drawn.view_as(pictures).clamp(0, 1)
 
-    def reconstruct(self, scans: Tensor) -> tuple[Tensor, Tensor]:
-        return self._input(scans), torch.sigmoid(self.decoder(self.embed(scans)).float())
+
+class Profiles:
+    """Loads batches for `DefaultVae`. It works out every profile once, and keeps those."""
+
+    def __init__(self, load_views: Loader, count: int) -> None:
+        self._load_views = load_views
+        batches = torch.arange(count).split(32)
+        self.all = torch.cat([profile(load_views(indices)[0]) for indices in batches])
+
+    def __call__(self, indices: Tensor) -> Batch:
+        return self.all[indices], *self._load_views(indices[:PICTURES_PER_BATCH])
+
+    def rarity(self) -> Tensor:
+        """Return a training weight for each glitch, which is greater where few are like it."""
+        sample = self.all[:: max(1, len(self.all) // 5000)]
+        axes = torch.pca_lowrank(sample, min(32, len(sample)))[2]
+        reach = nearest_neighbours(self.all @ axes, 10)[0].mean(1)
+        return reach.square().cpu() + 1e-6
+
+
+def _picture(views: Tensor) -> Tensor:
+    """Return small cleaned views (glitches, panels, rows, columns), each glitch's peak at 1."""
+    pictures = functional.avg_pool2d(clean(views).flatten(1, 2), VIEW_SIZE // PICTURE_SIZE)
+    return pictures / pictures.amax((1, 2, 3), keepdim=True).clamp_min(0.1)
+
+
+def _surprise(error: Tensor, noise: float) -> Tensor:
+    """Return a glitch's mean negative log-likelihood under Gaussian noise, less its constant."""
+    return error.square().sum(1).mean() / (2 * noise**2)

@@ -5,11 +5,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from glitchscope.scanformat import DURATIONS, SCAN_SIZE, colour_levels
-from glitchscope_worker.science.learning.vae import UpConvolution, Vae, block, kl_divergence, sample
+from glitchscope_worker.science.learning.vae import Batch, Vae, kl_divergence, sample
 
 
 class PaperVae(Vae):
-    """Takes scans of shape (glitches, 4, 224, 224).
+    """Takes a batch of scans, as bytes of shape (glitches, 4, 224, 224).
 
     Parameters
     ----------
@@ -33,11 +33,11 @@ class PaperVae(Vae):
         self.time_shift, self.kl_weight, self.rows = time_shift, kl_weight, rows
         self.register_buffer("grey_of_byte", greys.float()[colour_levels()], persistent=False)
         self.encoder = nn.Sequential(
-            block(len(DURATIONS), 64, 7),
+            _block(len(DURATIONS), 64, 7),
             nn.MaxPool2d(3, 2, 1),
-            block(64, 128, 3),
-            block(128, 256, 3),
-            block(256, 512, 3),
+            _block(64, 128, 3),
+            _block(128, 256, 3),
+            _block(256, 512, 3),
             nn.AdaptiveAvgPool2d(1),
             nn.Flatten(),
             nn.Linear(512, 2 * latent_size),
@@ -66,20 +66,21 @@ class PaperVae(Vae):
         logits: Tensor = self.decoder(seed.contiguous(memory_format=torch.channels_last))
         return logits.float()
 
-    def loss(self, scans: Tensor) -> Tensor:
+    def loss(self, batch: Batch) -> Tensor:
+        (scans,) = batch
         images = self.grey(self._shifted(scans) if self.training else scans)
         mean, log_variance = self.encode(images)
         logits = self.decode(sample(mean, log_variance))
         error = functional.binary_cross_entropy_with_logits(logits, images, reduction="sum")
         return error / len(images) + self.kl_weight * kl_divergence(mean, log_variance)
 
-    def embed(self, scans: Tensor) -> Tensor:
-        return self.encode(self.grey(scans))[0]
+    def embed(self, batch: Batch) -> Tensor:
+        return self.encode(self.grey(*batch))[0]
 
-    def reconstruct(self, scans: Tensor) -> tuple[Tensor, Tensor]:
+    def reconstruct(self, batch: Batch) -> tuple[Tensor, Tensor]:
         low, high = self.grey_of_byte[0], self.grey_of_byte[-1]
-        output = self.decode(self.embed(scans)).sigmoid()
-        return (self.grey(scans) - low) / (high - low), ((output - low) / (high - low)).clamp(0, 1)
+        output = self.decode(self.embed(batch)).sigmoid()
+        return (self.grey(*batch) - low) / (high - low), ((output - low) / (high - low)).clamp(0, 1)
 
     def grey(self, scans: Tensor) -> Tensor:
         """Turn bytes into the grey of Gravity Spy's images."""
@@ -95,3 +96,32 @@ class PaperVae(Vae):
         windows = functional.pad(scans, (most, most)).unfold(3, SCAN_SIZE, 1)
         shifts = torch.randint(2 * most + 1, (len(scans),), device=scans.device)
         return windows[torch.arange(len(scans), device=scans.device), :, :, shifts]
+
+
+def _block(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
+    """A convolution, batch norm and ReLU. The norm would cancel a bias, so there is none."""
+    convolution = nn.Conv2d(inputs, outputs, kernel, 2, (kernel - 1) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class UpConvolution(nn.Conv2d):
+    """Nearest-neighbour upsampling and then a 3 x 3 convolution, as one transposed convolution.
+
+    Upsampled pixels repeat, so the taps that fall on one source pixel can be summed first. The
+    result is the same, for 4/9 of the multiplications at a factor of 2 and 1/4 at a factor of 4.
+    """
+
+    taps: Tensor
+
+    def __init__(self, inputs: int, outputs: int, factor: int) -> None:
+        super().__init__(inputs, outputs, 3, padding=1, bias=False)
+        self.factor = factor
+        offset = torch.arange(factor + 2)[:, None] + torch.arange(3) - 2
+        taps = ((offset >= 0) & (offset < factor)).float()
+        self.register_buffer("taps", torch.kron(taps, taps), persistent=False)
+
+    def forward(self, input: Tensor) -> Tensor:
+        size = self.factor + 2
+        summed = self.taps @ self.weight.permute(1, 2, 3, 0).flatten(1, 2)
+        kernel = summed.unflatten(1, (size, size)).permute(0, 3, 1, 2)  # channels last
+        return functional.conv_transpose2d(input, kernel, None, self.factor, padding=1)

@@ -1,7 +1,7 @@
 """Train a VAE, an epoch at a time, on scans that need not fit in memory."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from glitchscope_worker.science.learning.vae import Vae, half_precision
-from glitchscope_worker.science.neighbours import nearest_neighbours
-
-# Returns the scans at some indices.
-Loader = Callable[[Sequence[int]], NDArray[np.uint8]]
+from glitchscope_worker.science.learning.vae import Loader, Vae, half_precision
 
 
 @dataclass(frozen=True)
@@ -21,8 +17,7 @@ class Schedule:
     """How to train.
 
     With `steps_per_epoch` of None an epoch is one pass over the training set. `anneal` warms the
-    learning rate up and then lets it fall to zero. `favour_rare` draws glitches more often the
-    fewer like them there are.
+    learning rate up and then lets it fall to zero.
     """
 
     epochs: int
@@ -32,40 +27,37 @@ class Schedule:
     test_fraction: float
     seed: int
     anneal: bool = False
-    favour_rare: bool = False
 
 
 class Trainer:
+    """Trains on `count` glitches. Given `weights`, it draws them in proportion to those."""
+
     def __init__(
-        self, vae: Vae, load: Loader, count: int, schedule: Schedule, device: torch.device
+        self, vae: Vae, load: Loader, count: int, schedule: Schedule, weights: Tensor | None = None
     ) -> None:
-        self.vae = vae.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.load, self.count, self.schedule, self.device = load, count, schedule, device
+        self.vae = vae.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.load, self.schedule, self.weights = load, schedule, weights
+        self.device = next(vae.parameters()).device
         order = torch.randperm(count, generator=torch.Generator().manual_seed(schedule.seed))
         held_out = round(count * schedule.test_fraction)
         self.test, self.train = order[:held_out], order[held_out:]
-        self.batch_size = min(schedule.batch_size, len(self.train))
-        self.steps_per_epoch = schedule.steps_per_epoch or math.ceil(
-            len(self.train) / self.batch_size
-        )
+        self.steps_per_epoch = schedule.steps_per_epoch or self._steps_in(self.train)
         self.optimiser = torch.optim.Adam(vae.parameters(), schedule.learning_rate, fused=True)
-        self.weights = torch.ones(len(self.train))
         self.epoch = 0
 
     def run_epoch(self, on_step: Callable[[int], None]) -> tuple[float, float | None]:
         """Train for an epoch and return the train and test loss. `on_step` gets the steps done."""
         # Each epoch has its own random numbers, so a resumed run ends where an unbroken one would.
         torch.manual_seed(
-            int(np.random.SeedSequence([self.schedule.seed, self.epoch]).generate_state(1)[0])
+            int(np.random.default_rng([self.schedule.seed, self.epoch]).integers(2**32))
         )
-        if self.schedule.favour_rare and self.epoch and self.epoch % 4 == 0:
-            self.weights = rarity(self.embed(self.train)).cpu()
         self.vae.train()
         total = torch.zeros((), device=self.device)
-        for step, batch in enumerate(self._batches(), self.epoch * self.steps_per_epoch):
+        batches = self._batches(self.train, self.steps_per_epoch)
+        for step, indices in enumerate(batches, self.epoch * self.steps_per_epoch):
             self.optimiser.param_groups[0]["lr"] = self._learning_rate(step)
             with half_precision(self.device):
-                loss = self.vae.loss(self._scans(batch))
+                loss = self.vae.loss(self.load(indices))
             self.optimiser.zero_grad()
             loss.backward()
             self.optimiser.step()
@@ -74,32 +66,29 @@ class Trainer:
         self.epoch += 1
         return float(total) / self.steps_per_epoch, self._test_loss()
 
+    @torch.no_grad()
     def embed(self, indices: Tensor) -> Tensor:
-        """Return the latents of the glitches at `indices`."""
+        """Return latents, worked out in float32: bfloat16 is coarser than their spacing."""
         self.vae.eval()
-        with torch.no_grad(), half_precision(self.device):
-            return torch.cat(
-                [self.vae.embed(self._scans(part)) for part in indices.split(self.batch_size)]
-            )
+        parts = indices.split(self.schedule.batch_size)
+        return torch.cat([self.vae.embed(self.load(part)) for part in parts])
 
+    @torch.no_grad()
     def reconstruct(self, indices: Tensor) -> NDArray[np.uint8]:
         """Return inputs beside outputs, (glitches, 2, panels, rows, columns) from 0 to 255."""
         self.vae.eval()
-        with torch.no_grad():
-            pairs = torch.stack(self.vae.reconstruct(self._scans(indices)), 1)
-        return (pairs * 255).round().byte().cpu().numpy()
+        pairs = [torch.stack(self.vae.reconstruct(self.load(one)), 1) for one in indices.split(1)]
+        return (torch.cat(pairs) * 255).round().byte().cpu().numpy()
 
     def state(self) -> dict[str, Tensor]:
         """Return what `restore` needs to carry on from the end of this epoch."""
-        state = {f"vae.{name}": value for name, value in self.vae.state_dict().items()}
+        state: dict[str, Tensor] = self.vae.state_dict()
         for index, moments in self.optimiser.state_dict()["state"].items():
             state |= {f"adam.{index}.{name}": value for name, value in moments.items()}
-        return {**state, "weights": self.weights, "epoch": torch.tensor(self.epoch)}
+        return {**state, "epoch": torch.tensor(self.epoch)}
 
     def restore(self, state: dict[str, Tensor]) -> None:
-        self.vae.load_state_dict(
-            {k.removeprefix("vae."): v for k, v in state.items() if k.startswith("vae.")}
-        )
+        self.vae.load_state_dict({name: state[name] for name in self.vae.state_dict()})
         saved = self.optimiser.state_dict()
         for index, parameter in enumerate(self.vae.parameters()):
             # Fused Adam needs each moment laid out in memory like its parameter.
@@ -108,17 +97,21 @@ class Trainer:
                 for name in ("exp_avg", "exp_avg_sq")
             }
         self.optimiser.load_state_dict(saved)
-        self.weights, self.epoch = state["weights"], int(state["epoch"])
+        self.epoch = int(state["epoch"])
 
-    def _batches(self) -> Iterator[Tensor]:
+    def _steps_in(self, indices: Tensor) -> int:
+        return math.ceil(len(indices) / self.schedule.batch_size)
+
+    def _batches(self, indices: Tensor, steps: int) -> Iterator[Tensor]:
+        if self.weights is not None:
+            size = self.schedule.batch_size
+            yield from indices[self.weights[indices].multinomial(steps * size, True)].split(size)
+            return
         waiting: list[Tensor] = []
-        for _ in range(self.steps_per_epoch):
-            if self.schedule.favour_rare:
-                yield self.train[torch.multinomial(self.weights, self.batch_size)]
-                continue
+        for _ in range(steps):
             if not waiting:  # batches of nearly equal size, so that none is too small to normalise
-                shuffled = self.train[torch.randperm(len(self.train))]
-                waiting = list(shuffled.tensor_split(math.ceil(len(shuffled) / self.batch_size)))
+                shuffled = indices[torch.randperm(len(indices))]
+                waiting = list(shuffled.tensor_split(self._steps_in(indices)))
             yield waiting.pop()
 
     def _learning_rate(self, step: int) -> float:
@@ -127,22 +120,13 @@ class Trainer:
         along = (step + 0.5) / (self.schedule.epochs * self.steps_per_epoch)
         return self.schedule.learning_rate * min(along / 0.05, (1 + math.cos(math.pi * along)) / 2)
 
+    @torch.no_grad()
     def _test_loss(self) -> float | None:
-        # A short epoch should not spend longer testing than training.
-        test = self.test[: self.steps_per_epoch * self.batch_size]
-        if not len(test):
+        if not len(self.test):
             return None
         self.vae.eval()
-        with torch.no_grad(), half_precision(self.device):
-            parts = test.tensor_split(math.ceil(len(test) / self.batch_size))
-            return sum(float(self.vae.loss(self._scans(part))) * len(part) for part in parts) / len(
-                test
-            )
-
-    def _scans(self, indices: Tensor) -> Tensor:
-        return torch.from_numpy(self.load(indices.tolist())).to(self.device)
-
-
-def rarity(latents: Tensor) -> Tensor:
-    """Return a weight for each latent that is greater where there are few like it."""
-    return nearest_neighbours(latents, 10)[0].mean(1).square() + 1e-6
+        torch.manual_seed(self.schedule.seed)  # the same draws each epoch, for a smooth curve
+        # A short epoch should not spend longer testing than training.
+        batches = self._batches(self.test, min(self._steps_in(self.test), self.steps_per_epoch))
+        with half_precision(self.device):
+            return float(torch.stack([self.vae.loss(self.load(part)) for part in batches]).mean())

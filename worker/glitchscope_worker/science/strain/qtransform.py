@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from glitchscope_worker.science.median import median
+from glitchscope_worker.science.order import median
 from glitchscope_worker.science.strain.tiling import SQRT_11, Plane
 from glitchscope_worker.science.strain.whitening import energy
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,5 +79,5 @@ def split_valid(series: Series) -> Iterator[tuple[Series, str | None]]:
             kind[first:last] = 2 if samples[first] == 0 else 3
     reasons = (None, "no data (NaN)", "all zero", "constant")
     cuts = [0, *(np.flatnonzero(kind[1:] != kind[:-1]) + 1).tolist(), len(samples)]
-    for first, last in zip(cuts, cuts[1:], strict=False):
+    for first, last in pairwise(cuts):
         yield series.cut(first, last), reasons[kind[first]]

@@ -6,7 +6,7 @@ from functools import lru_cache
 import torch
 from torch import Tensor
 
-from glitchscope_worker.science.median import median
+from glitchscope_worker.science.order import median
 
 PERIODOGRAM_SECONDS = 2
 TAPER_SECONDS = 1
