@@ -1,5 +1,7 @@
 """Simulated families beyond the paper's eight, for judging a recipe on other shapes."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from glitchscope_worker.simulation.families import PAPER_FAMILIES, Family
@@ -14,6 +16,8 @@ from glitchscope_worker.simulation.waveforms import (
     hump,
     sweep,
 )
+
+Shape = Callable[[Rng], Wave]
 
 
 def _tomte(rng: Rng) -> Wave:
@@ -58,7 +62,7 @@ def _violin(rng: Rng) -> Wave:
     return sweep(rng, between(rng, 480, 720), decay(between(rng, 0.15, 0.6)))
 
 
-def _in_the_papers_shares(*shapes: tuple[str, object, tuple[float, float]]) -> tuple[Family, ...]:
+def _in_the_papers_shares(*shapes: tuple[str, Shape, tuple[float, float]]) -> tuple[Family, ...]:
     return tuple(
         Family(name, shape, snr, like.share)
         for (name, shape, snr), like in zip(shapes, PAPER_FAMILIES, strict=True)
@@ -76,3 +80,65 @@ DEVELOPMENT_FAMILIES = _in_the_papers_shares(
     ("Repeating Blips", _repeating, (24, 80)),
     ("Violin", _violin, (15, 70)),
 )
+
+
+def _koi_fish(rng: Rng) -> Wave:
+    body = click(rng, between(rng, 70, 140), rng.uniform(1.5, 3))
+    fin = between(rng, 22, 35)
+    return body + sum(0.35 * click(rng, fin, 5, side * 2.5 / fin) for side in (-1, 1))
+
+
+def _ringdown(rng: Rng) -> Wave:
+    frequency = between(rng, 50, 100)
+    return sweep(rng, frequency, decay(between(rng, 6, 15) / frequency))
+
+
+def _falling_tone(rng: Rng) -> Wave:
+    seconds = between(rng, 0.15, 0.4)
+    frequency = between(rng, 150, 300) * 2 ** -np.clip(TIME / seconds, -2.5, 2.5)
+    return sweep(rng, frequency, hump(0.7 * seconds))
+
+
+def _comb(rng: Rng) -> Wave:
+    base, envelope = between(rng, 70, 110), hump(between(rng, 0.1, 0.3))
+    return sum(rng.uniform(0.7, 1) * sweep(rng, n * base, envelope) for n in (1, 2, 3, 4))
+
+
+def _warble(rng: Rng) -> Wave:
+    wobble = np.sin(2 * np.pi * (TIME / between(rng, 0.5, 1) + rng.random()))
+    frequency = between(rng, 250, 450) * (1 + rng.uniform(0.12, 0.25) * wobble)
+    return sweep(rng, frequency, hump(between(rng, 0.4, 0.7)))
+
+
+def _fast_scattering(rng: Rng) -> Wave:
+    speed = np.abs(np.cos(np.pi * TIME / between(rng, 0.22, 0.3)))
+    return sweep(rng, between(rng, 35, 55) * speed, speed**4 * hump(between(rng, 0.5, 0.8)))
+
+
+def _two_tones(rng: Rng) -> Wave:
+    low = sweep(rng, between(rng, 30, 45), hump(0.1))
+    high = sweep(rng, between(rng, 400, 700), hump(0.02, rng.uniform(-0.15, 0.15)))
+    return low + between(rng, 0.7, 1.4) * high
+
+
+def _roar(rng: Rng) -> Wave:
+    return hiss(rng, between(rng, 30, 60), between(rng, 600, 1000), hump(between(rng, 0.1, 0.2)))
+
+
+# Written after the recipe was fixed. Do not tune it to these.
+HELD_OUT_FAMILIES = _in_the_papers_shares(
+    ("Koi Fish", _koi_fish, (25, 150)),
+    ("Ringdown", _ringdown, (13, 60)),
+    ("Falling Tone", _falling_tone, (22, 90)),
+    ("Comb", _comb, (24, 90)),
+    ("Warble", _warble, (40, 120)),
+    ("Fast Scattering", _fast_scattering, (28, 90)),
+    ("Two Tones", _two_tones, (17, 70)),
+    ("Roar", _roar, (50, 150)),
+)
+
+FAMILY_SETS = {
+    "paper": PAPER_FAMILIES,
+    "development": DEVELOPMENT_FAMILIES,
+    "held-out": HELD_OUT_FAMILIES,
+}

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from glitchscope.cli.options import option_name, with_options
 from glitchscope.errors import UserError, describe_invalid
-from glitchscope.parameters import RunParameters
+from glitchscope.parameters import RetrainParameters, RunParameters
 
 app = typer.Typer(
     help="Find the glitches in gravitational-wave strain, and sort them into families.",
@@ -44,9 +44,21 @@ def run(
         "channels": channel or [],
     }
     parameters = RunParameters.resolve(given | inputs)
-    from glitchscope.cli.run import run_in_foreground
+    from glitchscope.cli.run import run_pipeline
 
-    run_in_foreground(parameters)
+    run_pipeline(parameters)
+
+
+@app.command()
+@with_options(RetrainParameters)
+def retrain(**given: Any) -> None:
+    """Learn the current run's glitches again.
+
+    Options that are left out keep the current run's values.
+    """
+    from glitchscope.cli.run import run_retraining
+
+    run_retraining(given)
 
 
 @app.command()

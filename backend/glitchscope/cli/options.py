@@ -16,7 +16,9 @@ def option_name(field: str) -> str:
     return "--" + field.replace("_", "-")
 
 
-def with_options(model: type[Parameters], exclude: Collection[str]) -> Callable[[Command], Command]:
+def with_options(
+    model: type[Parameters], exclude: Collection[str] = ()
+) -> Callable[[Command], Command]:
     """Give a command an option for each field. Its `**given` gets those that the user set."""
 
     def decorate(command: Command) -> Command:

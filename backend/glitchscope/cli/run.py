@@ -1,15 +1,17 @@
-"""`glitchscope run`: submit the job, and follow it to its end."""
+"""`glitchscope run` and `glitchscope retrain`: submit the job, and follow it to its end."""
 
 import subprocess
 import time
+from collections.abc import Callable
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
+from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.migrate import open_catalog
 from glitchscope.catalog.state import make_current
-from glitchscope.catalog.tables import Job, Run
+from glitchscope.catalog.tables import Job, Json, Run
 from glitchscope.cli.services import WORKER_LOG, embedded_worker, read_settings
 from glitchscope.cli.summary import print_summary
 from glitchscope.errors import UserError
@@ -17,20 +19,30 @@ from glitchscope.jobs import lifecycle
 from glitchscope.jobs.broker import Broker
 from glitchscope.jobs.progress import stages
 from glitchscope.parameters import RunParameters
+from glitchscope.settings import Settings
 from glitchscope_worker.stages.plan import check_inputs
 
 POLL_SECONDS = 0.2
 
 
-def run_in_foreground(parameters: RunParameters) -> None:
+def run_pipeline(parameters: RunParameters) -> None:
     settings = read_settings()
     inputs = check_inputs(parameters)
     key = inputs.fingerprint(parameters.model_dump(exclude={"paths", "channels"}))
+    _run(settings, lambda session: lifecycle.submit_run(session, parameters, key))
+
+
+def run_retraining(given: Json) -> None:
+    _run(read_settings(), lambda session: lifecycle.submit_retrain(session, given))
+
+
+def _run(settings: Settings, submit: Callable[[Session], Job]) -> None:
     catalog = open_catalog(settings)
     broker = Broker(catalog)
     with catalog.session.begin() as session:
-        job = lifecycle.submit_run(session, parameters, key)
+        job = submit(session)
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    again = "The same command" if job.key else "The page's job list"
     if job.state == "succeeded":
         console.print("This data has been through these settings before, so that run is reused.")
         with catalog.session.begin() as session:
@@ -43,10 +55,10 @@ def run_in_foreground(parameters: RunParameters) -> None:
             except KeyboardInterrupt:
                 with catalog.session.begin() as session:
                     lifecycle.cancel(session, job.id)
-                console.print("Stopped. The same command will carry on from here.")
+                console.print(f"Stopped. {again} can resume it.")
                 raise
     if job.state != "succeeded":
-        raise UserError(job.error or f"Job {job.id} was cancelled. The same command resumes it.")
+        raise UserError(job.error or f"Job {job.id} was cancelled. {again} can resume it.")
     print_summary(catalog, job.run_id)
 
 
@@ -73,5 +85,5 @@ def _follow(
                 return job
             if worker and worker.poll() is not None:
                 log = catalog.home / WORKER_LOG
-                raise UserError(f"The worker stopped; see {log}. The same command resumes the run.")
+                raise UserError(f"The worker stopped; see {log}.")
             time.sleep(POLL_SECONDS)

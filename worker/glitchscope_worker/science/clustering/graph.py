@@ -19,7 +19,7 @@ from glitchscope_worker.science.clustering.hierarchy import Hierarchy, Ints
 
 Floats = NDArray[np.floating]
 
-NEIGHBOURS = 15
+NEIGHBOURS = (10, 15)  # with fewer, chance gaps would cut families apart
 LEAST_SHARE = 0.02
 LARGE = 100  # a smaller group is nearly all surface, and needs a greater share to merge
 FEWEST_MEMBERS = 6  # a smaller group always merges
@@ -29,7 +29,7 @@ OUTLIER_FACTOR = 3.0
 
 def neighbour_count(points: int) -> int:
     """Return how many neighbours to link. Small datasets have small families, so fewer there."""
-    return int(np.clip(points // 12, FEWEST_MEMBERS - 1, NEIGHBOURS))
+    return int(np.clip(points // 12, *NEIGHBOURS))
 
 
 def graph_hierarchy(latents: Floats, neighbours: Ints) -> Hierarchy:

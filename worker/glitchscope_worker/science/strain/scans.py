@@ -120,7 +120,8 @@ class _Rows:
         """Return encoded images of shape (centres, durations, size, size)."""
         rows = torch.cat([self._columns(band, centres, size) for band in self.energies], -1)
         to_pixels = _frequency_weights(self.plane, self.duration, frange, size, rows.device)
-        return encode((to_pixels @ rows.mT).square_())
+        amplitude = to_pixels @ rows.mT
+        return encode(amplitude.mul_(amplitude))
 
     def _columns(self, band: Tensor, centres: Tensor, size: int) -> Tensor:
         """Resample a band's rows to amplitudes of shape (centres, durations, size, rows).
