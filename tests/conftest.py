@@ -2,10 +2,14 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 from glitchscope_worker.simulation.families import PAPER_FAMILIES
 from glitchscope_worker.simulation.strain import simulate
 from tests.support import QUICK, Installation, missing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +32,7 @@ def strain(tmp_path_factory):
 @pytest.fixture(scope="session")
 def _trained(tmp_path_factory, strain):
     installation = Installation(tmp_path_factory.mktemp("trained") / "home")
-    installation.summary = installation.call("run", strain, *QUICK)
+    installation.call("run", strain, *QUICK)
     return installation
 
 

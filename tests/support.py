@@ -10,10 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import numpy as np
 import pandas as pd
 import pytest
+from gwpy.timeseries import TimeSeries
 
 COMMAND = Path(sys.executable).with_name("glitchscope")
+START = 1270281618
 QUICK = ("--epochs", "3", "--steps-per-epoch", "15", "--batch-size", "32")
 
 
@@ -41,6 +44,21 @@ def wait_for(condition, seconds=180):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
     return value
+
+
+def write_strain(
+    path, seconds, blips, rate=1024, start=START, channel="K1:TEST-STRAIN", gap=(0, 0)
+):
+    """Write white noise with a blip of SNR 25 at each of `blips` seconds in, and a NaN `gap`."""
+    samples = np.random.default_rng(0).normal(size=seconds * rate)
+    for time_in in blips:
+        t = np.arange(-rate, rate) / rate
+        wave = np.exp(-((t / 0.01) ** 2)) * np.cos(2 * np.pi * 100 * t)
+        samples[round(time_in * rate) - rate :][: 2 * rate] += 25 * wave / np.linalg.norm(wave)
+    samples[gap[0] * rate : gap[1] * rate] = np.nan
+    series = TimeSeries(samples * 1e-21, t0=start, sample_rate=rate, name=channel, channel=channel)
+    series.write(path)
+    return series
 
 
 class Installation:

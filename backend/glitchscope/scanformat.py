@@ -26,4 +26,4 @@ RECONSTRUCTIONS_FILE = "reconstructions.npy"
 
 def colour_levels(limit: float = COLOUR_LIMIT) -> NDArray[np.int64]:
     """Return the place on the colour bar, 0 to 255, of each byte of a scan."""
-    return np.minimum(ENERGIES * 256 / limit, 255).astype(np.int64)
+    return np.array(np.minimum(ENERGIES * 256 / limit, 255), np.int64)

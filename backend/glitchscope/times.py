@@ -3,11 +3,14 @@
 import re
 import warnings
 from datetime import UTC, datetime
-from typing import Any
 
+from astropy.time import Time
+from astropy.utils import iers
 from dateutil import parser
 
 from glitchscope.errors import UserError
+
+iers.conf.auto_download = False  # leap seconds come with astropy, and control rooms are offline
 
 LATEST_GPS = 4e9  # in 2106
 _NUMBER = re.compile(
@@ -40,7 +43,7 @@ def parse_time(text: str) -> float:
 def utc(gps: float | None) -> str | None:
     """Return the ISO date in UTC, to the millisecond."""
     with warnings.catch_warnings(action="ignore"):  # future leap seconds are unknown
-        return None if gps is None else f"{_time(gps, format='gps').utc.isot}Z"
+        return None if gps is None else f"{Time(gps, format='gps').utc.isot}Z"
 
 
 def _parse_date(text: str) -> datetime:
@@ -71,13 +74,4 @@ def _offset(zone: str | None, seconds: int | None) -> int:
 
 def _gps(date: datetime) -> float:
     with warnings.catch_warnings(action="ignore"):
-        return round(float(_time(date).gps), 6)
-
-
-def _time(value: object, **options: str) -> Any:
-    # Imported late: astropy would be a third of the server's start-up.
-    from astropy.time import Time
-    from astropy.utils import iers
-
-    iers.conf.auto_download = False
-    return Time(value, **options)
+        return round(float(Time(date).gps), 6)

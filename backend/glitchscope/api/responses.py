@@ -9,6 +9,8 @@ from fastapi import Request, Response
 from numpy.typing import NDArray
 from PIL import Image
 
+from glitchscope.viridis import RGB
+
 BINARY = "application/octet-stream"
 PNG = "image/png"
 
@@ -29,8 +31,6 @@ def cacheable(request: Request, content: bytes, media_type: str = BINARY) -> Res
 
 def viridis_png(request: Request, levels: NDArray[np.integer]) -> Response:
     """Colour an image of places on the colour bar, 0 to 255, with its row 0 at the bottom."""
-    from glitchscope.viridis import RGB  # late, to keep matplotlib out of start-up
-
     image = Image.fromarray(levels[::-1].astype(np.uint8))
     image.putpalette((RGB * 255).round().astype(np.uint8).tobytes())
     buffer = io.BytesIO()

@@ -6,7 +6,14 @@ from itertools import groupby
 from glitchscope.catalog.tables import Job, TaskState
 from glitchscope.jobs.lifecycle import STAGES
 
-_TELLING_STATES: tuple[TaskState, ...] = ("failed", "running", "cancelled", "queued", "waiting")
+_TELLING_STATES: tuple[TaskState, ...] = (
+    "failed",
+    "running",
+    "cancelled",
+    "queued",
+    "waiting",
+    "succeeded",
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,7 @@ def stages(job: Job) -> list[Stage]:
     for name, group in groupby(job.tasks, key=lambda task: task.stage):
         tasks = list(group)
         states = {task.state for task in tasks}
-        state = next((state for state in _TELLING_STATES if state in states), "succeeded")
+        state = min(states, key=_TELLING_STATES.index)
         done, total = sum(task.done for task in tasks), sum(task.total for task in tasks)
         found.append(Stage(name, STAGES[name], state, done, total))
     return found

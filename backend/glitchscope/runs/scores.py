@@ -93,4 +93,4 @@ def silhouettes(cut: Cut) -> list[Silhouettes]:
 
 
 def _sample(points: Floats, count: int) -> Floats:
-    return points[np.linspace(0, len(points) - 1, min(count, len(points))).astype(int)]
+    return points.take(np.linspace(0, len(points) - 1, min(count, len(points)), dtype=np.int64), 0)

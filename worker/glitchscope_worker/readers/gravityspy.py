@@ -82,7 +82,7 @@ def _png_levels(path: str) -> NDArray[np.floating]:
             raise UnreadableError(path, f"is {size}, not 800 x 600 or 569 x 479 like Gravity Spy's")
         plot = image.crop(_PLOT_BOX) if image.size == _FULL_SIZE else image
         grey = plot.convert("RGB").convert("L", (*LUMA_WEIGHTS, 0))
-        return _levels(np.arange(256) / 255)[np.asarray(grey)]
+        return _levels(np.arange(256) / 255).take(np.asarray(grey))
 
 
 def _hdf5_levels(path: str, group: str) -> list[NDArray[np.floating]]:

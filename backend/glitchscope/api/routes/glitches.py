@@ -1,11 +1,11 @@
 """Glitches, by time or by id, and their scans."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
-from sqlalchemy import func, select
+from sqlalchemy import UnaryExpression, func, select
 from sqlalchemy.orm import Session
 
 from glitchscope.api.dependencies import LARGEST_ID, CatalogDep, Id, SessionDep, ViewsDep
@@ -74,7 +74,9 @@ def list_glitches(
         Trigger.time if time is None else func.abs(Trigger.time - time), Trigger.id
     )
     run = current_run(session)
-    items = records(session, query.limit(limit).offset(offset), run and views.view(session, run))
+    items = records(
+        session, query.limit(limit).offset(offset), views.view(session, run) if run else None
+    )
     covered, reason = (None, None) if time is None else coverage(session, time, ifo)
     return Glitches(
         gps=time,
@@ -93,7 +95,7 @@ def get_glitch(
     trigger = _trigger(session, glitch_id, run)
     asked = current_run(session) if run is None else find_run(session, run)
     query = select_glitches().where(Trigger.id == trigger.id)
-    (record,) = records(session, query, asked and views.view(session, asked))
+    (record,) = records(session, query, views.view(session, asked) if asked else None)
     dataset = session.get_one(Dataset, trigger.dataset_id)
     return GlitchDetail(
         glitch=record,
@@ -129,7 +131,7 @@ def get_qscan(
 
 def _trigger(session: Session, glitch_id: int, run_id: int | None) -> Trigger:
     """Return a glitch as a run measured it or, failing that, as the catalog lists it."""
-    order = [Trigger.listed.desc(), Trigger.id.desc()]
+    order: list[UnaryExpression[Any]] = [Trigger.listed.desc(), Trigger.id.desc()]
     if run_id is not None:
         order.insert(0, (Trigger.dataset_id == find_run(session, run_id).dataset_id).desc())
     trigger = session.scalar(

@@ -23,6 +23,9 @@ NEIGHBOURS = (10, 15)  # with fewer, chance gaps would cut families apart
 LEAST_SHARE = 0.02
 LARGE = 100  # a smaller group is nearly all surface, and needs a greater share to merge
 FEWEST_MEMBERS = 6  # a smaller group always merges
+# So does one with less than this share of its links inside it. In many dimensions its links
+# can spread over so many others that none gets the least share.
+LEAST_INSIDE = 0.75
 # A glitch this many times further from its neighbours than they are from theirs fits nowhere.
 OUTLIER_FACTOR = 3.0
 
@@ -72,14 +75,15 @@ class _Groups:
         self.nodes = np.arange(first_node)
         while True:
             a, b, weight, strength = self.pairs()
-            size = np.minimum(self.sizes[a], self.sizes[b])
+            volume = self.links.sum(1)
+            loose = (self.sizes < FEWEST_MEMBERS) | (self.links.diagonal() < LEAST_INSIDE * volume)
+            smaller = np.where(self.sizes[a] < self.sizes[b], a, b)
             wanted = np.flatnonzero(
-                ((strength > 1) | (size < FEWEST_MEMBERS)) & (size < smaller_than)
+                ((strength > 1) | loose[smaller]) & (self.sizes[smaller] < smaller_than)
             )
             if not len(wanted):
                 return merges
             # The densest links go first, so that each family gathers before two of them meet.
-            volume = self.links.sum(1)
             wanted = wanted[np.argsort(-(weight / volume[a] / volume[b])[wanted], kind="stable")]
             rank = np.arange(len(wanted))
             best = np.full(len(self.sizes), len(wanted))

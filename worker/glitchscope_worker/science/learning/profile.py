@@ -90,7 +90,8 @@ def _around(pitch: Tensor, rows: Tensor) -> Tensor:
 
 def _sweep(excess: Tensor, axis: Tensor) -> Tensor:
     """Return the correlation of frequency with time: near 1 for a rising tone, 0 for a blip."""
-    mass = functional.normalize((excess - (SIGNIFICANT - FLOOR)).clamp_min_(0), p=1, dim=(3, 4))
+    mass = (excess - (SIGNIFICANT - FLOOR)).clamp_min_(0)
+    mass /= mass.sum((3, 4), keepdim=True).clamp_min(1e-12)
     powers = torch.stack([axis**0, axis, axis**2], 1)
     moments = powers.T @ (mass @ powers)  # [..., i, j] is the mean of row^i column^j
     row, column = moments[..., 1, 0], moments[..., 0, 1]

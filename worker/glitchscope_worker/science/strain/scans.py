@@ -1,5 +1,6 @@
 """Draw Q-scans of triggers, with Gravity Spy's conventions."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -179,9 +180,11 @@ def _frequency_weights(
 ) -> Tensor:
     """Return the (size, rows) matrix that takes a plane's rows to pixels of a log axis."""
     rows = plane.frequencies(duration)
-    fine = -(-len(rows) // size)  # samples to a pixel, so that no row falls between two
-    pixels = frange[0] * (frange[1] / frange[0]) ** ((np.arange(size * fine) + 0.5) / (size * fine))
+    fine = math.ceil(len(rows) / size)  # samples to a pixel, so that no row falls between two
+    pixels = np.geomspace(*frange, 2 * size * fine + 1)[1::2]
     position = np.interp(np.log(pixels), np.log(rows), np.arange(len(rows)))
-    weights = _interpolate(torch.eye(len(rows))[None], torch.from_numpy(position).float()[None])[0]
+    weights: Tensor = _interpolate(
+        torch.eye(len(rows))[None], torch.from_numpy(position).float()[None]
+    )[0]
     weights[torch.from_numpy(pixels > plane.fmax)] = 0
-    return weights.unflatten(0, (size, fine)).mean(1).to(device)
+    return weights.view(size, fine, -1).mean(1).to(device)

@@ -53,8 +53,8 @@ def chunks(
     At the edge of the data a chunk slides inward and keeps its length, because whitening on
     less data inflates the noise.
     """
-    stride = CHUNK_SECONDS - overlap
-    length = min(CHUNK_SECONDS, len(series.samples) // series.rate) * series.rate
+    seconds = min(CHUNK_SECONDS, len(series.samples) // series.rate)
+    stride, length = seconds - overlap, seconds * series.rate
     owned: dict[int, tuple[float, float]] = {}
     zero = origin + overlap / 2
     for cell in range(math.floor((start - zero) / stride), math.ceil((end - zero) / stride)):

@@ -23,7 +23,8 @@ class Plane:
         span = math.log(self.fmax / self.fmin)
         rows = math.ceil(span * math.sqrt(2 + self.q**2) / 2 / _step(self.mismatch))
         centres = self.fmin * np.exp(span * (np.arange(rows) + 0.5) / rows)
-        return np.unique(np.floor(centres * duration)) / duration
+        on_bins: NDArray[np.float64] = np.unique(np.floor(centres * duration)) / duration
+        return on_bins
 
     def tile_counts(self, duration: int) -> NDArray[np.int64]:
         """Return the number of tiles in each row, a power of two."""

@@ -1,0 +1,131 @@
+"""Neighbours, clusters and their indices, against scikit-learn where it has them."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import pdist
+from sklearn import metrics
+from sklearn.cluster import SpectralClustering
+from sklearn.neighbors import NearestNeighbors
+
+from glitchscope.runs.tree import Tree
+from glitchscope_worker.science.clustering.flat import flat_hierarchy, kmeans, spectral
+from glitchscope_worker.science.clustering.graph import graph_hierarchy, neighbour_count
+from glitchscope_worker.science.clustering.sweep import davies_bouldin, mean_silhouettes, sweep
+from glitchscope_worker.science.neighbours import nearest_neighbours
+
+
+def blobs(sizes, dimensions, apart, seed=0):
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    centres = rng.normal(size=(len(sizes), dimensions)) * apart
+    return centres[truth] + rng.normal(size=(len(truth), dimensions)), truth
+
+
+def graph(points):
+    neighbours = nearest_neighbours(torch.from_numpy(points), neighbour_count(len(points)))[1]
+    return graph_hierarchy(points, neighbours.numpy())
+
+
+def labels(hierarchy, clusters=None):
+    of_leaf = np.full(len(hierarchy.merges) + 2, -1)
+    for label, leaves in enumerate(Tree(hierarchy.merges).cut(clusters or hierarchy.clusters)):
+        of_leaf[leaves] = label
+    return of_leaf[hierarchy.leaf]
+
+
+def test_neighbours_match_scikit_learn():
+    points = blobs([3000, 500], 20, 3)[0] + 100
+    distances, indices = nearest_neighbours(torch.from_numpy(points), 8)
+    expected = NearestNeighbors(n_neighbors=8).fit(points).kneighbors()
+    np.testing.assert_allclose(distances, expected[0], rtol=1e-3)
+    assert (indices.numpy() == expected[1]).mean() > 0.999
+
+
+@pytest.mark.parametrize(
+    ("sizes", "dimensions", "apart"),
+    [([3500, 600, 450, 200, 120, 60, 40, 30], 3, 8), ([700, 300, 150, 50], 32, 1)],
+    ids=["map", "latents"],
+)
+def test_spectral_clustering_matches_scikit_learn(sizes, dimensions, apart):
+    points, _ = blobs(sizes, dimensions, apart)
+    gamma = 1 / (2 * np.median(pdist(points, "sqeuclidean")))
+    expected = SpectralClustering(len(sizes), gamma=gamma, random_state=0).fit_predict(points)
+    assert metrics.adjusted_rand_score(spectral(points, len(sizes), 0), expected) >= 0.99
+
+
+def test_spectral_clustering_handles_the_papers_size():
+    points, truth = blobs([20000, 15345, 10000], 3, 12, seed=1)
+    assert metrics.adjusted_rand_score(spectral(points, 3, 0), truth) > 0.99
+
+
+def test_indices_match_scikit_learn():
+    points, _ = blobs([200, 80, 20], 3, 2)
+    trials = np.stack([kmeans(points, 5, seed, starts=1) for seed in range(3)])
+    trials[0, 0] = 5  # a cluster of one
+    distances = torch.cdist(*[torch.from_numpy(points)] * 2).float()
+    expected = [metrics.silhouette_score(points, trial) for trial in trials]
+    np.testing.assert_allclose(mean_silhouettes(distances, trials), expected, atol=1e-4)
+    for trial in trials:
+        assert davies_bouldin(points, trial) == pytest.approx(
+            metrics.davies_bouldin_score(points, trial)
+        )
+
+
+def test_the_sweep_points_to_the_true_k():
+    points, truth = blobs([60] * 6, 3, 30, seed=2)
+    rows, found = sweep(points, 0)
+    for method in ("spectral", "kmeans"):
+        own = [row for row in rows if row.method == method]
+        assert [row.k for row in own] == list(range(4, 13))
+        best = max(own, key=lambda row: row.silhouette)
+        assert best.k == min(own, key=lambda row: row.davies_bouldin).k == 6
+        assert metrics.adjusted_rand_score(found[rows.index(best)], truth) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_graph_keeps_rare_families_beside_a_huge_one(seed):
+    points, truth = blobs([6000, 700, 60, 27], 6, 5, seed)
+    found = labels(graph(points))
+    assert found.max() == 3
+    assert all(
+        np.bincount(found[truth == f] + 1).max() >= 0.95 * (truth == f).sum() for f in range(4)
+    )
+
+
+@pytest.mark.parametrize(("count", "dimensions"), [(60, 5), (400, 3), (5000, 5), (3000, 30)])
+def test_one_family_is_not_cut_up(count, dimensions):
+    assert graph(blobs([count], dimensions, 0)[0]).clusters <= 2
+
+
+def test_strangers_are_outliers():
+    points, _ = blobs([300, 300], 6, 5)
+    strangers = np.array([[60.0] * 6, [-60] * 6, [-60.5] * 6])
+    found = labels(graph(np.r_[points, strangers]))
+    assert (found[-3:] == -1).all()
+    assert (found[:-3] == -1).sum() <= 2
+
+
+def test_equal_points_are_no_trouble():
+    points = np.repeat(np.eye(2), 40, axis=0)
+    assert metrics.adjusted_rand_score(labels(graph(points)), points[:, 0]) == 1
+
+
+@settings(max_examples=15)
+@given(st.lists(st.integers(20, 120), min_size=2, max_size=5), st.integers(0, 99), st.booleans())
+def test_every_cut_of_a_tree_nests_in_the_coarser_one(sizes, seed, flat):
+    points, _ = blobs(sizes, 4, 3, seed)
+    given_labels = kmeans(points, 3, seed)
+    hierarchy = flat_hierarchy(points, given_labels, seed) if flat else graph(points)
+    tree = Tree(hierarchy.merges)
+    assert set(hierarchy.leaf) - {-1} == set(range(tree.leaf_count))
+    if flat:
+        assert metrics.adjusted_rand_score(labels(hierarchy), given_labels) == 1
+    for count in range(1, tree.leaf_count):
+        coarse, fine = tree.cut(count), tree.cut(count + 1)
+        (parted,) = [leaves for leaves in coarse if leaves not in fine]
+        assert sorted(tree.split(parted)) == sorted(
+            leaves for leaves in fine if leaves not in coarse
+        )
