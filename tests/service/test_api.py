@@ -38,7 +38,7 @@ def test_lookup_by_time_gives_the_rows_of_the_export(api):
     assert (answer["gps"], answer["coverage"]) == (row.time + 0.5, "analysed")
     near = catalog[(catalog.time - row.time - 0.5).abs() <= 40]
     assert sorted(item["id"] for item in answer["items"]) == sorted(near.id)
-    assert answer["items"][0] == pytest.approx(row.replace({np.nan: None}).to_dict(), rel=1e-15)
+    assert answer["items"][0] == row.replace({np.nan: None}).to_dict()
     assert api.get("/glitches", params={"gps": answer["utc"]}).json()["items"][0]["id"] == row.id
 
 
@@ -79,9 +79,9 @@ def test_naming_labels_the_members_and_can_be_undone(api, name):
 
 def test_undo_leaves_a_later_name_alone(api):
     path = f"/clusters/{clusters(api)[0]['id']}"
-    api.patch(path, json={"name": "First"})
+    colour = api.patch(path, json={"name": "First"}).json()["colour"]
     first = api.get("/label-events").json()["items"][0]["id"]
-    api.patch(path, json={"name": "Second"})
+    assert api.patch(path, json={"name": "Second"}).json()["colour"] == colour
     api.post(f"/label-events/{first}/undo")
     assert clusters(api)[0]["name"] == "Second"
     assert api.patch(path, json={"name": ""}).json()["name"] is None

@@ -14,19 +14,23 @@ from glitchscope.errors import ConflictError, NotFoundError, UserError
 _IDS_PER_STATEMENT = 10_000
 
 
-def find_or_add_family(session: Session, name: str, colour: int) -> Family:
-    """Return the family of this name. A new one gets `colour`, unless another family has it."""
+def find_or_add_family(session: Session, name: str) -> Family:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise UserError(f"The name {name!r} has a control character in it.")
     family = session.scalar(select(Family).where(Family.name == name))
     if family is None:
-        family = Family(
-            name=name, colour=free_colour(session.scalars(select(Family.colour)), colour)
-        )
+        family = Family(name=name, colour=0)
         session.add(family)
         session.flush()
     return family
+
+
+def families_in_use(session: Session) -> list[Family]:
+    """Return the families that have members. Others are only history, and hold no colour."""
+    return list(
+        session.scalars(select(Family).where(exists().where(Glitch.family_id == Family.id)))
+    )
 
 
 def free_colour(taken: Iterable[int], preferred: int = 0) -> int:
@@ -40,8 +44,13 @@ def label(
     family: Family | None,
     description: str,
     author: str | None,
+    colour: int,
 ) -> LabelEvent:
-    """Give glitches a family, or with None take it away, as one event."""
+    """Give glitches a family, or with None take it away, as one event.
+
+    A family that had no members takes `colour`, unless another family still has it.
+    """
+    is_new = family not in families_in_use(session)
     event = _begin(session, LabelEvent(description=description, author=author))
     after = literal(family.id if family else None, LabelChange.after.type)
     for first in range(0, len(glitch_ids), _IDS_PER_STATEMENT):
@@ -52,6 +61,9 @@ def label(
             insert(LabelChange).from_select(LabelChange.__table__.columns.keys(), changes)
         )
     _apply(session, event)
+    if family and is_new:
+        others = (other.colour for other in families_in_use(session) if other is not family)
+        family.colour = free_colour(others, colour)
     return event
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.labels import free_colour
-from glitchscope.catalog.tables import Family, Glitch
+from glitchscope.catalog.labels import families_in_use, free_colour
+from glitchscope.catalog.tables import Glitch
 from glitchscope.runs.cut import Cut
 
 
@@ -19,7 +19,7 @@ class Naming:
 
 def name_clusters(session: Session, cut: Cut) -> dict[int, Naming]:
     """Name each cluster, the largest first, after the family that most of its members have."""
-    families = {family.id: family for family in session.scalars(select(Family))}
+    families = {family.id: family for family in families_in_use(session)}
     labelled = select(Glitch.id, Glitch.family_id).where(Glitch.family_id.is_not(None))
     rows = [tuple(row) for row in session.connection().execute(labelled)]
     glitch_ids, family_ids = np.array(rows, np.int64).reshape(-1, 2).T

@@ -8,19 +8,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Lock
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
 from glitchscope.errors import UserError
+from glitchscope_worker.readers import frames
 
 HDF5_SUFFIXES = (".hdf5", ".h5", ".hdf")
 SUFFIXES = (*HDF5_SUFFIXES, ".gwf", ".txt.gz")
 LOWEST_RATE, HIGHEST_RATE = 1024, 16384
-
-_frame_library = Lock()  # it is not safe to call from two threads
 
 
 class UnreadableError(UserError):
@@ -48,7 +46,7 @@ class StrainFile:
         with reading(self.path):
             if self.format == "gwf":
                 start, end = (self.start + index / self.rate for index in (first, last))
-                samples = _read_frames(self.path, self.channel, start, end, self.rate)
+                samples = frames.samples(Path(self.path), self.channel, start, end)
             elif self.format == "text":
                 samples = np.loadtxt(self.path, skiprows=3 + first, max_rows=last - first, ndmin=1)
             else:
@@ -173,49 +171,9 @@ def _inspect_text(path: Path, wanted: Sequence[str]) -> StrainFile:
 
 
 def _inspect_frames(path: Path, wanted: Sequence[str]) -> Iterator[StrainFile]:
-    from gwpy.io import gwf
-    from gwpy.timeseries import TimeSeries
-
-    with _frames():
-        for channel in _choose(path, gwf.get_channel_names(path), wanted):
-            for start, end in gwf.data_segments([str(path)], channel, warn=False):
-                second = TimeSeries.read(
-                    path, channel, start=start, end=min(start + 1, end), format="gwf"
-                )
-                step = second.dt.value
-                yield _describe(
-                    path, "gwf", channel, float(start), step, round(float(end - start) / step)
-                )
-
-
-def _read_frames(
-    path: str, channel: str, start: float, end: float, rate: int
-) -> NDArray[np.floating]:
-    from gwpy.timeseries import TimeSeries
-
-    # A GPS time in float64 is good to 0.2 microseconds, which can cost a sample at either end.
-    with _frames():
-        series = TimeSeries.read(
-            Path(path),
-            channel,
-            start=math.floor(start),
-            end=math.ceil(end),
-            format="gwf",
-            pad=np.nan,
-        )
-    first = round((start - series.t0.value) * rate)
-    samples: NDArray[np.floating] = series.value[first : first + round((end - start) * rate)]
-    return samples
-
-
-@contextmanager
-def _frames() -> Iterator[None]:
-    """Use the frame library, without its own account of each error on standard error."""
-    import lal
-
-    with _frame_library:
-        lal.ClobberDebugLevel(0)
-        yield
+    for channel in _choose(path, frames.channel_names(path), wanted):
+        for start, seconds, step in frames.spans(path, channel):
+            yield _describe(path, "gwf", channel, start, step, round(seconds / step))
 
 
 def _text(value: bytes | str) -> str:

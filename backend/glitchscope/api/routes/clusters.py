@@ -70,11 +70,11 @@ def name_cluster(session: SessionDep, views: ViewsDep, cluster_id: Id, body: Nam
     cut = views.cut(session, run)
     family, description = None, f"Cleared the name of cluster {cluster_id}"
     if body.name:
-        colour = name_clusters(session, cut)[cluster_id].colour
-        family = labels.find_or_add_family(session, body.name, colour)
+        family = labels.find_or_add_family(session, body.name)
         description = f"Named cluster {cluster_id} “{family.name}”"
     members = cut.points.id[cut.members[cluster_id]].tolist()
-    labels.label(session, members, family, description, body.author)
+    colour = name_clusters(session, cut)[cluster_id].colour
+    labels.label(session, members, family, description, body.author, colour)
     record = _records(cut, name_clusters(session, cut))[cluster_id]
     session.commit()
     return record
