@@ -90,7 +90,7 @@ class Installation:
     def export(self, *options):
         path = self.home.parent / f"{self.home.name}.csv"
         self.call("export", "-o", path, *options)
-        return pd.read_csv(path, float_precision="round_trip")
+        return pd.read_csv(path)
 
     @contextmanager
     def running(self, *arguments):

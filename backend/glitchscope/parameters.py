@@ -5,6 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from glitchscope.errors import UserError
+
 Recipe = Literal["default", "paper"]
 Method = Literal["graph", "spectral", "kmeans"]
 
@@ -96,6 +98,12 @@ class ClusterParameters(Parameters):
     cluster_space: Literal["map", "latent"] = Field(
         "map", description="What spectral and kmeans cluster: the 3D points or the latents."
     )
+
+    def check_fits(self, glitches: int) -> None:
+        if self.clustering != "graph" and self.k > (most := glitches // 2):
+            raise UserError(
+                f"k is {self.k}, but {glitches} glitches allow at most {most} clusters."
+            )
 
 
 class LearningParameters(ClusterParameters, MapParameters, ModelParameters):

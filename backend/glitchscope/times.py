@@ -47,14 +47,18 @@ def utc(gps: float | None) -> str | None:
 
 
 def _parse_date(text: str) -> datetime:
-    if re.match(r"\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
+    if re.search(r"(?<![\d/.:-])\d{1,2}[/.-]\d{1,2}[/.-]\d", text):
         raise UserError(f"In {text!r} the day and month could be either way round. {_HINT}")
-    if re.search(r"(UTC|GMT)\s*[+-]", text):  # dateutil follows POSIX, where UTC+9 is west
-        text = re.sub(r"UTC|GMT", "", text)
+    if re.search(r"\d:\d\d[\d:.]* +\d\d:\d\d", text):
+        raise UserError(
+            f"{text!r} has two times of day. In a URL, write the + of an offset as %2B."
+        )
+    # dateutil follows POSIX, in which an offset after a zone's name counts westward.
+    plain = re.sub(rf"({'|'.join(_ZONES)})\s*(?=[+-])", "", text)
     try:
         # A date that leaves something out takes it from the default, and so differs.
         first, second = (
-            parser.parse(text, default=datetime(year, month, month), tzinfos=_offset)
+            parser.parse(plain, default=datetime(year, month, month), tzinfos=_offset)
             for year, month in ((2000, 1), (2004, 3))
         )
         if first == second:

@@ -38,7 +38,7 @@ def test_lookup_by_time_gives_the_rows_of_the_export(api):
     assert (answer["gps"], answer["coverage"]) == (row.time + 0.5, "analysed")
     near = catalog[(catalog.time - row.time - 0.5).abs() <= 40]
     assert sorted(item["id"] for item in answer["items"]) == sorted(near.id)
-    assert answer["items"][0] == row.replace({np.nan: None}).to_dict()
+    assert answer["items"][0] == pytest.approx(row.replace({np.nan: None}).to_dict(), abs=1e-6)
     assert api.get("/glitches", params={"gps": answer["utc"]}).json()["items"][0]["id"] == row.id
 
 

@@ -49,6 +49,15 @@ def test_cancelled_training_stops_and_resumes_from_its_checkpoint(trained):
     wait_for(lambda: not processes_of(trained), 10)
 
 
+def test_an_abandoned_run_leaves_the_catalog_as_it_was(trained, strain):
+    before = trained.export()
+    with trained.start("run", strain, "--snr-threshold", 15, "--epochs", 9999) as process:
+        wait_for(lambda: query(trained, "SELECT id FROM dataset WHERE id = 2 AND size > 0"))
+        process.send_signal(signal.SIGINT)
+    assert query(trained, "SELECT size FROM dataset WHERE id = 2")[0][0] < len(before)
+    pd.testing.assert_frame_equal(trained.export(), before)
+
+
 def test_a_killed_run_resumes_with_no_glitch_lost_or_doubled(tmp_path):
     times = np.arange(1, 41) * 290.0
     write_strain(tmp_path / "long.h5", 12000, times)

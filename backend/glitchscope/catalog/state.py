@@ -1,11 +1,13 @@
 """Which run is current, and which triggers stand for their glitches."""
 
-from sqlalchemy import exists, func, select, update
+from sqlalchemy import ColumnElement, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from glitchscope.catalog.clock import Now
-from glitchscope.catalog.tables import Run, Segment, State, Trigger
+from glitchscope.catalog.tables import Dataset, Run, Segment, State, Trigger
 from glitchscope.errors import NotFoundError
+
+_OTHER = aliased(Trigger)
 
 
 def revise(session: Session) -> None:
@@ -37,25 +39,34 @@ def make_current(session: Session, run: Run) -> None:
         update(Run).where(Run.id == run.id).values(completed=func.coalesce(Run.completed, Now()))
     )
     session.execute(update(State).values(run_id=run.id))
-    list_dataset(session, run.dataset_id)
+    # Its dataset now answers for its glitches and its analysed time; others keep the rest.
+    others = Trigger.listed & (Trigger.dataset_id != run.dataset_id)
+    ours = _found_by(_OTHER.dataset_id == run.dataset_id)
+    _set_listed(session, False, others, ours | _analysed_by(Segment.dataset_id == run.dataset_id))
+    _set_listed(session, True, Trigger.dataset_id == run.dataset_id, ~Trigger.listed)
 
 
-def list_dataset(session: Session, dataset_id: int) -> None:
-    """Let a dataset answer for its glitches and its analysed time; others keep the rest."""
-    ours = aliased(Trigger)
-    found_again = select(ours.glitch_id).where(ours.dataset_id == dataset_id)
-    analysed = exists().where(
-        Segment.dataset_id == dataset_id,
+def list_new_glitches(session: Session, dataset_id: int) -> None:
+    """List the triggers that displace nothing, for a dataset whose run may yet be abandoned."""
+    complete = select(Dataset.id).where(Dataset.id != dataset_id, Dataset.size.is_not(None))
+    answered = _found_by(_OTHER.listed.is_(True)) | _analysed_by(Segment.dataset_id.in_(complete))
+    _set_listed(session, True, Trigger.dataset_id == dataset_id, ~answered)
+
+
+def _found_by(which: ColumnElement[bool]) -> ColumnElement[bool]:
+    return Trigger.glitch_id.in_(select(_OTHER.glitch_id).where(which))
+
+
+def _analysed_by(which: ColumnElement[bool]) -> ColumnElement[bool]:
+    return exists().where(
+        which,
         Segment.reason.is_(None),
         Segment.ifo == Trigger.ifo,
         Segment.start <= Trigger.time,
         Segment.end > Trigger.time,
     )
-    change = update(Trigger).execution_options(synchronize_session=False)
-    others = (Trigger.dataset_id != dataset_id) & Trigger.listed
-    session.execute(
-        change.where(others, Trigger.glitch_id.in_(found_again) | analysed).values(listed=False)
-    )
-    session.execute(
-        change.where(Trigger.dataset_id == dataset_id, ~Trigger.listed).values(listed=True)
-    )
+
+
+def _set_listed(session: Session, listed: bool, *conditions: ColumnElement[bool]) -> None:
+    change = update(Trigger).where(*conditions).values(listed=listed)
+    session.execute(change.execution_options(synchronize_session=False))

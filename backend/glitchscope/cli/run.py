@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
@@ -20,6 +20,7 @@ from glitchscope.jobs.broker import Broker
 from glitchscope.jobs.progress import stages
 from glitchscope.parameters import RunParameters
 from glitchscope.settings import Settings
+from glitchscope_worker.readers.strain import UnreadableError
 from glitchscope_worker.stages.plan import check_inputs
 
 POLL_SECONDS = 0.2
@@ -29,14 +30,16 @@ def run_pipeline(parameters: RunParameters) -> None:
     settings = read_settings()
     inputs = check_inputs(parameters)
     key = inputs.fingerprint(parameters.model_dump(exclude={"paths", "channels"}))
-    _run(settings, lambda session: lifecycle.submit_run(session, parameters, key))
+    _run(settings, lambda session: lifecycle.submit_run(session, parameters, key), inputs.skipped)
 
 
 def run_retraining(given: Json) -> None:
     _run(read_settings(), lambda session: lifecycle.submit_retrain(session, given))
 
 
-def _run(settings: Settings, submit: Callable[[Session], Job]) -> None:
+def _run(
+    settings: Settings, submit: Callable[[Session], Job], skipped: Sequence[UnreadableError] = ()
+) -> None:
     catalog = open_catalog(settings)
     broker = Broker(catalog)
     with catalog.session.begin() as session:
@@ -59,7 +62,7 @@ def _run(settings: Settings, submit: Callable[[Session], Job]) -> None:
                 raise
     if job.state != "succeeded":
         raise UserError(job.error or f"Job {job.id} was cancelled. {again} can resume it.")
-    print_summary(catalog, job.run_id)
+    print_summary(catalog, job.run_id, {error.path: error.reason for error in skipped})
 
 
 def _follow(

@@ -18,7 +18,8 @@ LOUDEST = 10
 SKIPPED = 20
 
 
-def print_summary(catalog: Catalog, run_id: int | None) -> None:
+def print_summary(catalog: Catalog, run_id: int | None, skipped: dict[str, str]) -> None:
+    """`skipped` holds the reason for each file passed over now, which a reused run never saw."""
     console = Console(markup=False, highlight=False, emoji=False)
 
     def say(text: str) -> None:
@@ -26,7 +27,7 @@ def print_summary(catalog: Catalog, run_id: int | None) -> None:
 
     with catalog.session() as session:
         run = find_run(session, run_id)
-        for line in _overview(session, run):
+        for line in _overview(session, run, skipped):
             say(line)
         if run.note:
             if run.dataset.size and run.dataset.kind == "strain":
@@ -42,7 +43,7 @@ def print_summary(catalog: Catalog, run_id: int | None) -> None:
     say("See them with `glitchscope serve`, or save them with `glitchscope export -o FILE.csv`.")
 
 
-def _overview(session: Session, run: Run) -> list[str]:
+def _overview(session: Session, run: Run, skipped: dict[str, str]) -> list[str]:
     dataset = run.dataset
     segments = spans(session, dataset.id)
     seconds = seconds_by_reason(segments)
@@ -55,11 +56,10 @@ def _overview(session: Session, run: Run) -> list[str]:
     if seconds:
         lost = "; ".join(f"{_duration(time)} {reason}" for reason, time in seconds.items())
         lines.append(f"Not analysed: {lost}.")
-    lines += [f"Skipped: {file['path']} {file['reason']}." for file in dataset.skipped[:SKIPPED]]
-    if len(dataset.skipped) > SKIPPED:
-        lines.append(
-            f"Skipped {len(dataset.skipped) - SKIPPED} more; /api/v1/runs/{run.id} lists them."
-        )
+    skipped = {file["path"]: file["reason"] for file in dataset.skipped} | skipped
+    lines += [f"Skipped: {path} {reason}." for path, reason in list(skipped.items())[:SKIPPED]]
+    if len(skipped) > SKIPPED:
+        lines.append(f"Skipped {len(skipped) - SKIPPED} more; /api/v1/runs/{run.id} lists them.")
     return lines
 
 

@@ -51,6 +51,7 @@ def submit_retrain(session: Session, given: Json) -> Job:
     if earlier.model_id is None:
         raise ConflictError(f"The current run cannot be retrained. {earlier.note}")
     parameters = RetrainParameters.resolve(given, earlier.parameters)
+    parameters.check_fits(earlier.dataset.size or 0)
     values = parameters.model_dump()
     run = Run(dataset_id=earlier.dataset_id, parameters=LearningParameters.pick(values))
     kept = []

@@ -798,7 +798,7 @@ export interface components {
             /**
              * Learning Rate
              * @description Adam's greatest step size.
-             * @default 0.003
+             * @default 0.002
              */
             learning_rate?: number;
             /**
@@ -809,18 +809,18 @@ export interface components {
             epochs?: number;
             /**
              * Steps Per Epoch
-             * @description Left empty, it follows the size of the dataset.
+             * @description If empty, one pass for `paper`; set by size for `default`.
              */
             steps_per_epoch?: number | null;
             /**
              * Test Fraction
              * @description Share of glitches held out to measure the test loss.
-             * @default 0.05
+             * @default 0.1
              */
             test_fraction?: number;
             /**
              * Time Shift
-             * @description Greatest random shift of a scan, as a share of its width.
+             * @description For `paper`: greatest random shift, as a share of a scan.
              * @default 0.09
              */
             time_shift?: number;
@@ -940,7 +940,7 @@ export interface components {
             /**
              * Learning Rate
              * @description Adam's greatest step size.
-             * @default 0.003
+             * @default 0.002
              */
             learning_rate?: number;
             /**
@@ -951,18 +951,18 @@ export interface components {
             epochs?: number;
             /**
              * Steps Per Epoch
-             * @description Left empty, it follows the size of the dataset.
+             * @description If empty, one pass for `paper`; set by size for `default`.
              */
             steps_per_epoch?: number | null;
             /**
              * Test Fraction
              * @description Share of glitches held out to measure the test loss.
-             * @default 0.05
+             * @default 0.1
              */
             test_fraction?: number;
             /**
              * Time Shift
-             * @description Greatest random shift of a scan, as a share of its width.
+             * @description For `paper`: greatest random shift, as a share of a scan.
              * @default 0.09
              */
             time_shift?: number;

@@ -3,7 +3,8 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from glitchscope.errors import UserError
@@ -16,10 +17,12 @@ from glitchscope_worker.readers.gravityspy import (
 from glitchscope_worker.readers.strain import (
     HDF5_SUFFIXES,
     SUFFIXES,
+    UNKNOWN_DETECTOR,
     StrainFile,
     UnreadableError,
     inspect_strain,
     is_channel,
+    reading,
 )
 from glitchscope_worker.readers.timeline import Stretch, plan_stretches
 from glitchscope_worker.science.strain.series import SHORTEST_SECONDS
@@ -60,19 +63,38 @@ def inspect_inputs(
     inputs.skipped += [image for image in images if isinstance(image, UnreadableError)]
     inputs.images = list({i.source_id: i for i in images if isinstance(i, ImageGlitch)}.values())
     inputs.stretches = plan_stretches(inputs.strain)
+    used = {file for stretch in inputs.stretches for file in stretch.files}
+    inputs.skipped += [
+        UnreadableError(
+            file.path, f"is not used, since another file has {file.ifo} at the same time"
+        )
+        for file in inputs.strain
+        if file not in used
+    ]
+    folders = {Path(image.paths[0]).parent for image in inputs.images if image.group is None}
+    if len(folders) == 1 and folders <= set(map(Path, paths)):  # not sorted into classes
+        inputs.images = [
+            image if image.group else replace(image, label=None) for image in inputs.images
+        ]
     _check(inputs, paths, channels)
     return inputs
 
 
 def _files(path: Path) -> Iterator[Path]:
-    if path.is_file():
+    with reading(path):
+        is_file, is_folder = path.is_file(), path.is_dir()
+    if is_file:
         yield path
-    elif path.is_dir():
-        for file in path.rglob("*"):
-            known = file.name.lower().endswith(SUFFIXES) or PNG_NAME.fullmatch(file.name)
-            hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-            if known and not hidden and not file.is_dir():
-                yield file
+    elif is_folder:
+        seen = set()
+        for folder, folders, names in os.walk(path, followlinks=True):
+            seen.add(Path(folder).resolve())
+            folders[:] = [
+                f for f in folders if f[0] != "." and Path(folder, f).resolve() not in seen
+            ]
+            for name in names:
+                if name[0] != "." and (name.lower().endswith(SUFFIXES) or PNG_NAME.fullmatch(name)):
+                    yield Path(folder, name)
     else:
         raise UserError(f"There is no file or folder {path}.")
 
@@ -98,6 +120,13 @@ def _check(inputs: Inputs, paths: Sequence[str], channels: Sequence[str]) -> Non
         raise UserError(
             f"{inputs.skipped[0]}" + (f" Nor can the other {others} be used." * bool(others))
         )
+    unnamed = [file for file in inputs.strain if UNKNOWN_DETECTOR == file.ifo != file.channel[:2]]
+    for first, second in pairwise(sorted(unnamed, key=lambda file: file.start)):
+        if second.start < first.end - 1e-6:
+            raise UserError(
+                f"{first.path} and {second.path} overlap, and may be of different detectors. "
+                "Put the detector, such as K1, in each file's name."
+            )
     for wanted in channels:
         if not any(is_channel(wanted, file.channel) for file in inputs.strain):
             raise UserError(f"None of the files has the channel {wanted}.")

@@ -18,6 +18,7 @@ from glitchscope_worker.readers import frames
 
 HDF5_SUFFIXES = (".hdf5", ".h5", ".hdf")
 SUFFIXES = (*HDF5_SUFFIXES, ".gwf", ".txt.gz")
+UNKNOWN_DETECTOR = "X1"
 LOWEST_RATE, HIGHEST_RATE = 1024, 16384
 
 
@@ -83,11 +84,13 @@ def is_simulated(file: StrainFile) -> bool:
     return bool(re.search(r"SIMULAT|FAKE|MOCK|(^|[:_-])SIM([_-]|$)", words.upper()))
 
 
+def stream(channel: str) -> str:
+    """Return one name for GWOSC's strain, which its frames name and its other files do not."""
+    return re.sub(r":(GW|L)OSC-.*STRAIN$", ":GWOSC-STRAIN", channel)
+
+
 def is_channel(wanted: str, channel: str) -> bool:
-    """GWOSC's HDF5 and text files name no channel, and answer to the names in its frames."""
-    ifo, _, name = channel.partition(":")
-    alias = name == "GWOSC-STRAIN" and re.fullmatch(rf"{re.escape(ifo)}:(GW|L)OSC-.*STRAIN", wanted)
-    return wanted == channel or bool(alias)
+    return channel in (wanted, stream(wanted))
 
 
 @contextmanager
@@ -95,7 +98,16 @@ def reading(path: str | Path) -> Iterator[None]:
     """Turn whatever a library raises about a broken file into an error that names it."""
     try:
         yield
-    except (OSError, EOFError, KeyError, ValueError, TypeError, RuntimeError, zlib.error) as error:
+    except (
+        OSError,
+        EOFError,
+        KeyError,
+        ValueError,
+        TypeError,
+        RuntimeError,
+        SyntaxError,
+        zlib.error,
+    ) as error:
         raise UnreadableError(path, f"cannot be read ({' '.join(str(error).split())})") from error
 
 
@@ -123,10 +135,18 @@ def _describe(
         raise UnreadableError(path, f"has samples {step:g} s apart; the rate must be {limits}")
     if not count or not 0 <= start < 4e9:
         raise UnreadableError(path, f"has {count} samples from GPS {start:g}, which is not strain")
-    ifo = re.match(r"(\w\w):", channel) or re.match(r"(?:\w+-)?([A-Z]\d)[_-]", path.name)
+    ifo = re.match(r"(\w\w):", channel) or re.search(
+        r"(?<![^\W_])([GHKLV][12])(?![^\W_])", path.name
+    )
     start = float(start)
     return StrainFile(
-        str(path), form, channel, ifo[1] if ifo else "X1", rate, start, start + count / rate
+        str(path),
+        form,
+        channel,
+        ifo[1] if ifo else UNKNOWN_DETECTOR,
+        rate,
+        start,
+        start + count / rate,
     )
 
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
-from glitchscope_worker.readers.strain import StrainFile, UnreadableError
+from glitchscope_worker.readers.strain import StrainFile, UnreadableError, stream
 from glitchscope_worker.science.strain.series import Series
 
 STRETCH_SECONDS = 1920  # 32 chunks of the search
@@ -42,6 +43,9 @@ class Stretch:
                 if missing.any():
                     np.copyto(target, file.read(low - offset, high - offset), where=missing)
             except UnreadableError as error:
+                # A fault of the file system may pass, so it stops the job and leaves no gap.
+                if getattr(error.__cause__, "errno", None) or not Path(file.path).exists():
+                    raise
                 errors.append(error)
         return Series(self.origin + first / rate, rate, samples), errors
 
@@ -73,8 +77,8 @@ def plan_stretches(files: Sequence[StrainFile]) -> list[Stretch]:
 
 
 def _spans(files: list[StrainFile]) -> Iterator[_Span]:
-    files = sorted(files, key=lambda file: (file.channel, file.rate, file.start, file.path))
-    for _, alike in groupby(files, key=lambda file: (file.channel, file.rate)):
+    files = sorted(files, key=lambda file: (stream(file.channel), file.rate, file.start, file.path))
+    for _, alike in groupby(files, key=lambda file: (stream(file.channel), file.rate)):
         spans: list[_Span] = []
         for file in alike:
             if not spans or not spans[-1].takes(file):

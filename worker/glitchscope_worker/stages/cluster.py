@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import make_current
 from glitchscope.catalog.tables import Clustering, Json, Membership, Position, Trigger
-from glitchscope.errors import UserError
 from glitchscope.parameters import ClusterParameters, LearningParameters
 from glitchscope.runs.editing import cut_at
 from glitchscope.runs.tree import ClusteringFile, Tree
@@ -36,8 +35,6 @@ def run(context: Context) -> None:
         positions = _load_positions(session, new_run.map_id)
         earlier = session.scalar(select(Clustering).filter_by(map_id=new_run.map_id).limit(1))
     count = len(latents)
-    if p.clustering != "graph" and p.k > count // 2:
-        raise UserError(f"k is {p.k}, but {count} glitches allow at most {count // 2} clusters.")
     k = neighbour_count(count)
     device = choose_device(context.catalog.settings)
     # With some to spare, so that each repeat finds its neighbours among these.

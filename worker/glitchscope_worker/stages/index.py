@@ -4,9 +4,10 @@ from sqlalchemy.orm import Session
 
 from glitchscope.catalog.coverage import seconds_by_reason, spans
 from glitchscope.catalog.identity import identify_glitches
-from glitchscope.catalog.state import list_dataset, make_current, revise
+from glitchscope.catalog.state import list_new_glitches, make_current, revise
 from glitchscope.catalog.tables import Dataset
 from glitchscope.errors import UserError
+from glitchscope.parameters import ClusterParameters
 from glitchscope_worker.stages.context import Context
 
 FEWEST_TO_TRAIN = 50
@@ -21,8 +22,10 @@ def run(context: Context) -> None:
             dataset.size = identify_glitches(session, dataset.id)
         if not dataset.size:
             _check_something_was_read(session, dataset)
-        list_dataset(session, dataset.id)
-        if dataset.size < FEWEST_TO_TRAIN:
+        if dataset.size >= FEWEST_TO_TRAIN:
+            ClusterParameters(**ClusterParameters.pick(job.parameters)).check_fits(dataset.size)
+            list_new_glitches(session, dataset.id)
+        else:
             new_run.note = (
                 f"There is no map, because training needs at least {FEWEST_TO_TRAIN} glitches "
                 f"and this data has {dataset.size}. Run again with more data."
