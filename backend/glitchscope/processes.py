@@ -12,6 +12,9 @@ from glitchscope.settings import Settings
 # By default glibc hands large blocks back to the kernel, and faulting them in again for each
 # FFT or convolution costs as much as the arithmetic.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHOLD_": str(2**29)}
+# OpenMP's idle threads spin for milliseconds. On a busy machine they then hold the core that the
+# thread they wait for needs, and training takes several times as long.
+_YIELD_SOONER = {"GOMP_SPINCOUNT": "3000"}
 
 
 def spawn(
@@ -21,7 +24,13 @@ def spawn(
     threads = {"OMP_NUM_THREADS": str(settings.threads)} if settings.threads else {}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
-        env={**_KEEP_FREED_MEMORY, **os.environ, **threads, **settings.environment()},
+        env={
+            **_KEEP_FREED_MEMORY,
+            **_YIELD_SOONER,
+            **os.environ,
+            **threads,
+            **settings.environment(),
+        },
         stdin=subprocess.PIPE,
         stdout=log,
         stderr=log,
