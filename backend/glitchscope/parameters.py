@@ -23,6 +23,11 @@ class Parameters(BaseModel):
         return cls.model_validate({**cls.pick(base), **given})
 
     @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """Return these parameters from a larger set, such as a job's."""
+        return cls.model_validate(cls.pick(values))
+
+    @classmethod
     def pick(cls, values: Mapping[str, Any]) -> dict[str, Any]:
         """Return those of `values` that this model has a field for."""
         return {name: value for name, value in values.items() if name in cls.model_fields}

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import revise
-from glitchscope.catalog.tables import Glitch, Trigger
+from glitchscope.catalog.tables import DATASET_ORDER, Glitch, Trigger
 
 # A trigger is a known glitch if it peaks this close to it, or spans it. The peak of a long
 # glitch can move by a second when the noise estimate changes.
@@ -30,7 +30,7 @@ def identify_glitches(session: Session, dataset_id: int) -> int:
     triggers = session.execute(
         select(Trigger.id, Trigger.ifo, Trigger.time, Trigger.start, Trigger.end, Trigger.source_id)
         .where(Trigger.dataset_id == dataset_id)
-        .order_by(Trigger.shard_id, Trigger.slot)
+        .order_by(*DATASET_ORDER)
     ).all()
     candidates: list[tuple[float, int, int]] = []
     for trigger_id, ifo, time, start, end, source_id in triggers:

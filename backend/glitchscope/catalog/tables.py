@@ -141,6 +141,10 @@ class Trigger(Row):
     reference_label: Mapped[str | None]
 
 
+# Every array over a dataset's glitches, in memory or on disk, is in this order.
+DATASET_ORDER = (Trigger.shard_id, Trigger.slot)
+
+
 class Model(Product):
     """A trained VAE. The folder at `path` holds its weights and some reconstructions."""
 

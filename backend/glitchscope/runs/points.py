@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.tables import Embedding, Membership, Position, Run, Trigger
+from glitchscope.catalog.tables import DATASET_ORDER, Embedding, Membership, Position, Run, Trigger
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
@@ -66,7 +66,7 @@ def load_points(session: Session, run: Run) -> Points:
             (Membership.trigger_id == Trigger.id) & (Membership.clustering_id == run.clustering_id),
         )
         .where(Trigger.dataset_id == run.dataset_id)
-        .order_by(Trigger.shard_id, Trigger.slot)
+        .order_by(*DATASET_ORDER)
     )
     rows = session.connection().execute(query).all()
     columns = np.array([row[1:] for row in rows], np.float64).reshape(-1, 10).T.copy()

@@ -9,7 +9,14 @@ from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import make_current
-from glitchscope.catalog.tables import Clustering, Json, Membership, Position, Trigger
+from glitchscope.catalog.tables import (
+    DATASET_ORDER,
+    Clustering,
+    Json,
+    Membership,
+    Position,
+    Trigger,
+)
 from glitchscope.parameters import ClusterParameters, LearningParameters
 from glitchscope.runs.editing import cut_at
 from glitchscope.runs.tree import ClusteringFile, Tree
@@ -28,7 +35,7 @@ STEPS = REPEATS + sweep.ROWS
 
 
 def run(context: Context) -> None:
-    p = LearningParameters(**LearningParameters.pick(context.job.parameters))
+    p = LearningParameters.among(context.job.parameters)
     with context.catalog.session() as session:
         new_run = context.run(session)
         trigger_ids, latents = load_latents(session, new_run.model_id)
@@ -113,6 +120,4 @@ def _load_positions(session: Session, map_id: int | None) -> NDArray[np.float64]
     query = (
         select(Position.x, Position.y, Position.z).join(Trigger).where(Position.map_id == map_id)
     )
-    return np.array(
-        [tuple(row) for row in session.execute(query.order_by(Trigger.shard_id, Trigger.slot))]
-    )
+    return np.array([tuple(row) for row in session.execute(query.order_by(*DATASET_ORDER))])

@@ -23,7 +23,7 @@ def run(context: Context) -> None:
         if not dataset.size:
             _check_something_was_read(session, dataset)
         if dataset.size >= FEWEST_TO_TRAIN:
-            ClusterParameters(**ClusterParameters.pick(job.parameters)).check_fits(dataset.size)
+            ClusterParameters.among(job.parameters).check_fits(dataset.size)
             list_new_glitches(session, dataset.id)
         else:
             new_run.note = (

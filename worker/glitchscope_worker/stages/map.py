@@ -10,7 +10,7 @@ from glitchscope_worker.stages.latents import load_latents
 
 
 def run(context: Context) -> None:
-    p = LearningParameters(**LearningParameters.pick(context.job.parameters))
+    p = LearningParameters.among(context.job.parameters)
     with context.catalog.session() as session:
         model_id = context.run(session).model_id
         trigger_ids, latents = load_latents(session, model_id)

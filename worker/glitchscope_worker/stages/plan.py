@@ -28,8 +28,8 @@ def check_inputs(parameters: RunParameters) -> Inputs:
 
 def run(context: Context) -> None:
     values = context.job.parameters
-    inputs = check_inputs(RunParameters(**RunParameters.pick(values)))
-    survey = SurveyParameters(**SurveyParameters.pick(values))
+    inputs = check_inputs(RunParameters.among(values))
+    survey = SurveyParameters.among(values)
     fingerprint = inputs.fingerprint(survey if inputs.strain else None)
     with context.finish() as (session, job, _):
         revise(session)

@@ -8,7 +8,7 @@ import torch
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.tables import Shard, Trigger
+from glitchscope.catalog.tables import DATASET_ORDER, Shard, Trigger
 
 
 class ScanReader:
@@ -22,7 +22,7 @@ class ScanReader:
             select(Trigger.id, Trigger.glitch_id, Shard.path, Trigger.slot)
             .join(Shard)
             .where(Trigger.dataset_id == dataset_id)
-            .order_by(Trigger.shard_id, Trigger.slot)
+            .order_by(*DATASET_ORDER)
         ).all()
         self.trigger_ids = [row.id for row in rows]
         self.glitch_ids = [row.glitch_id for row in rows]

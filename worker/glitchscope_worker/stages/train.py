@@ -30,7 +30,7 @@ NOVELTY_NEIGHBOURS = 10
 
 def run(context: Context) -> None:
     device = choose_device(context.catalog.settings)
-    p = ModelParameters(**ModelParameters.pick(context.job.parameters))
+    p = ModelParameters.among(context.job.parameters)
     with context.catalog.session() as session:
         dataset = context.run(session).dataset
         scans = ScanReader(
