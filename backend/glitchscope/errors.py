@@ -17,6 +17,10 @@ class ConflictError(UserError):
     """The request does not fit the state that things are in now."""
 
 
+class UnavailableError(UserError):
+    """Something that the request needs, such as a worker, is down. It may work later."""
+
+
 def describe_invalid(errors: Sequence[Mapping[str, Any]], spell: Callable[[str], str] = str) -> str:
     """Put Pydantic's errors on one line, with field names as `spell` writes them."""
     sentences = []

@@ -15,6 +15,7 @@ class Settings(BaseSettings):
     )
     database_url: str | None = None
     broker_url: str | None = None
+    data_folders: str = ""  # separated as in PATH; the API reads users' files only inside them
     device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     threads: PositiveInt | None = None
     lease_seconds: float = Field(20, ge=1)

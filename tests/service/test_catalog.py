@@ -11,8 +11,9 @@ from sqlalchemy import text
 from glitchscope.catalog.migrate import open_catalog
 from glitchscope.catalog.tables import Base, Job
 from glitchscope.errors import UserError
-from glitchscope.jobs import leases, lifecycle
-from glitchscope.parameters import LearningParameters, RunParameters
+from glitchscope.jobs import intake, leases, lifecycle
+from glitchscope.parameters.data import RunParameters
+from glitchscope.parameters.learning import LearningParameters
 from glitchscope.settings import Settings
 
 
@@ -30,7 +31,7 @@ def change(catalog, action, *arguments):
 
 
 def submit(catalog):
-    job = change(catalog, lifecycle.submit_run, RunParameters(paths=["strain"]), "key")
+    job = change(catalog, intake.submit_run, RunParameters(paths=["strain"]), "key")
     return job.id, job.tasks[0].id
 
 

@@ -1,5 +1,7 @@
 """Put the API and the page together."""
 
+import pkgutil
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
@@ -7,9 +9,9 @@ from fastapi import FastAPI, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from glitchscope.api import routes
 from glitchscope.api.errors import Problem, handle_errors
 from glitchscope.api.loopback import LoopbackOnly
-from glitchscope.api.routes import clusters, diagnostics, glitches, health, jobs, labels, runs
 from glitchscope.catalog.database import Catalog
 from glitchscope.errors import NotFoundError
 from glitchscope.jobs.broker import Broker
@@ -47,7 +49,8 @@ def describe_api() -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    for resource in (health, glitches, runs, clusters, labels, diagnostics, jobs):
+    for module in pkgutil.iter_modules(routes.__path__):
+        resource = import_module(f"{routes.__name__}.{module.name}")
         app.include_router(resource.router, prefix="/api/v1", responses={"4XX": {"model": Problem}})
     return app
 

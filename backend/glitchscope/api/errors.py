@@ -5,9 +5,19 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ValidationError
 
-from glitchscope.errors import ConflictError, NotFoundError, UserError, describe_invalid
+from glitchscope.errors import (
+    ConflictError,
+    NotFoundError,
+    UnavailableError,
+    UserError,
+    describe_invalid,
+)
 
-_STATUS: dict[type[Exception], int] = {NotFoundError: 404, ConflictError: 409}
+_STATUS: dict[type[Exception], int] = {
+    NotFoundError: 404,
+    ConflictError: 409,
+    UnavailableError: 503,
+}
 
 
 class Problem(BaseModel):

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.tables import Dataset, Segment, Shard
+from glitchscope.catalog.contents import in_run
+from glitchscope.catalog.tables import Dataset, Run, Segment, Shard
 
 Coverage = Literal["analysed", "pending", "no_data"]
 
@@ -39,12 +40,16 @@ def coverage(session: Session, gps: float, ifo: str | None) -> tuple[Coverage, s
     return "no_data", found[0].reason if found else None
 
 
-def spans(session: Session, dataset_id: int) -> list[Span]:
-    """Return a dataset's segments in order, with those that touch joined."""
+def spans(session: Session, of: Run | Dataset | None) -> list[Span]:
+    """Return the segments of a run, a dataset or the whole catalog, in order and joined."""
+    wanted: ColumnElement[bool] = Dataset.size.is_not(None) if of is None else Dataset.id == of.id
+    if isinstance(of, Run):
+        wanted = in_run(Dataset.id, of)
     joined: list[Span] = []
     for row in session.execute(
         select(Segment.ifo, Segment.start, Segment.end, Segment.reason)
-        .where(Segment.dataset_id == dataset_id)
+        .join(Dataset)
+        .where(wanted)
         .order_by(Segment.ifo, Segment.start)
     ):
         span, last = Span(*row), joined[-1] if joined else None
@@ -53,7 +58,7 @@ def spans(session: Session, dataset_id: int) -> list[Span]:
             and (last.ifo, last.reason) == (span.ifo, span.reason)
             and span.start - last.end < 1e-5
         ):
-            joined[-1] = replace(last, end=span.end)
+            joined[-1] = replace(last, end=max(last.end, span.end))
         else:
             joined.append(span)
     return joined

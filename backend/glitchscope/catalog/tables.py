@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import Any, ClassVar, Literal
 from uuid import uuid4
 
-from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, String
+from sqlalchemy import JSON, Double, ForeignKey, Index, MetaData, String, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from glitchscope.catalog.clock import Now
@@ -60,12 +60,13 @@ class Dataset(Product):
 
     __tablename__ = "dataset"
     fingerprint: Mapped[str] = mapped_column(unique=True)
-    kind: Mapped[str]  # "strain" or "images"
+    kind: Mapped[str]  # "strain", "images" or, if no glitch has a scan, "triggers"
     simulated: Mapped[bool]
     f_min: Mapped[float]
     f_max: Mapped[float]  # the top of the scans' frequency axis
     f_common: Mapped[float]  # the top of the band that every sample rate in it reaches
     skipped: Mapped[list[Json]]  # {"path", "reason"}
+    report: Mapped[Json | None]  # what else the import has to say of what it took and left
     size: Mapped[int | None]  # the number of triggers, once all are in
 
 
@@ -119,6 +120,14 @@ class Glitch(Row):
     family_id: Mapped[int | None] = mapped_column(ForeignKey("family.id"), index=True)
 
 
+class Witness(Base):
+    """The auxiliary channel with which hveto vetoed a glitch."""
+
+    __tablename__ = "witness"
+    glitch_id: Mapped[int] = mapped_column(ForeignKey("glitch.id"), primary_key=True)
+    channel: Mapped[str]
+
+
 class Trigger(Row):
     """A glitch as one dataset measured and drew it."""
 
@@ -139,6 +148,8 @@ class Trigger(Row):
     scan_q: Mapped[float | None]
     source_id: Mapped[str | None]
     reference_label: Mapped[str | None]
+    no_scan: Mapped[str | None]  # why there is none; if empty, `slot` indexes the shard's arrays
+    injection: Mapped[bool] = mapped_column(server_default=false())  # during a hardware injection
 
 
 # Every array over a dataset's glitches, in memory or on disk, is in this order.
@@ -194,14 +205,21 @@ class Membership(Base):
     clustering_id: Mapped[int] = mapped_column(ForeignKey("clustering.id"), primary_key=True)
     trigger_id: Mapped[int] = mapped_column(ForeignKey("trigger.id"), primary_key=True)
     leaf: Mapped[int | None]
+    # If it was placed after the clustering was made: its neighbours among the clustered glitches,
+    # as little-endian int32.
+    neighbours: Mapped[bytes | None]
 
 
 class Cluster(Row):
-    """A set of leaves. The active clusters of a clustering are its current cut."""
+    """A set of leaves. The active clusters of a clustering are its current cut.
+
+    One made by clustering a selection again has `glitches`, which it takes from their leaves.
+    """
 
     __tablename__ = "cluster"
     clustering_id: Mapped[int] = mapped_column(ForeignKey("clustering.id"), index=True)
     leaves: Mapped[list[int]]
+    glitches: Mapped[bytes | None]  # ids, as little-endian uint32
     active: Mapped[bool]
     colour: Mapped[int]
 
@@ -218,26 +236,62 @@ class Run(Row):
     clustering_id: Mapped[int | None] = mapped_column(ForeignKey("clustering.id"))
     note: Mapped[str | None]
     completed: Mapped[float | None]
+    parent_id: Mapped[int | None]  # the run that was current when this one began
+    deleted: Mapped[float | None]  # the row stays, so that its id never means another run
 
     dataset: Mapped[Dataset] = relationship()
     model: Mapped[Model | None] = relationship()
     clustering: Mapped[Clustering | None] = relationship()
 
 
+class Addition(Row):
+    """A dataset that was added to a run. Its glitches follow those that the run had before."""
+
+    __tablename__ = "addition"
+    __table_args__ = (Index(None, "run_id", "dataset_id", unique=True),)
+    run_id: Mapped[int] = mapped_column(ForeignKey("run.id"))
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"))
+
+
+class Arrival(Row):
+    """A file in a watched folder, as it was when a job was given it."""
+
+    __tablename__ = "arrival"
+    path: Mapped[str] = mapped_column(unique=True)
+    stamp: Mapped[str]  # its size and time of change
+    job_id: Mapped[int] = mapped_column(ForeignKey("job.id"), index=True)
+
+
 class Family(Row):
     __tablename__ = "family"
     name: Mapped[str] = mapped_column(unique=True)
     colour: Mapped[int]  # a place in the page's palette
+    notes: Mapped[str] = mapped_column(server_default="")
 
 
 class LabelEvent(Row):
-    """One act of labelling, or the undoing of one. Events are only ever added."""
+    """One change by an analyst, or the undoing of one. Events are only ever added.
+
+    `before` and `after` hold what it changed besides labels: a family, or a cut.
+    """
 
     __tablename__ = "label_event"
     author: Mapped[str | None]
     created: Mapped[float] = mapped_column(default=Now())
     description: Mapped[str]
     undoes: Mapped[int | None] = mapped_column(ForeignKey("label_event.id"), unique=True)
+    revision: Mapped[int] = mapped_column(server_default="0", index=True)  # of the state it made
+    before: Mapped[Json | None]
+    after: Mapped[Json | None]
+
+
+class Rejection(Base):
+    """An analyst's word that a glitch is not of a family. It holds until its event is undone."""
+
+    __tablename__ = "rejection"
+    event_id: Mapped[int] = mapped_column(ForeignKey("label_event.id"), primary_key=True)
+    glitch_id: Mapped[int] = mapped_column(ForeignKey("glitch.id"), primary_key=True, index=True)
+    family_id: Mapped[int] = mapped_column(ForeignKey("family.id"))
 
 
 class LabelChange(Base):
@@ -259,6 +313,10 @@ class Job(Row):
     error: Mapped[str | None]
     losses: Mapped[list[Json]] = mapped_column(default=list)
     run_id: Mapped[int | None] = mapped_column(ForeignKey("run.id"))
+    dataset_id: Mapped[int | None]  # what an update adds
+    result: Mapped[Json | None]
+    author: Mapped[str | None]
+    quick: Mapped[bool] = mapped_column(server_default=false())  # it waits behind no long job
     created: Mapped[float] = mapped_column(default=Now())
     finished: Mapped[float | None]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from glitchscope.parameters import RECIPES, Parameters
+from glitchscope.parameters.base import RECIPES, Parameters
 
 Command = Callable[..., None]
 

@@ -17,8 +17,10 @@ from glitchscope.cli.summary import print_summary
 from glitchscope.errors import UserError
 from glitchscope.jobs import lifecycle
 from glitchscope.jobs.broker import Broker
+from glitchscope.jobs.intake import submit_run
 from glitchscope.jobs.progress import stages
-from glitchscope.parameters import RunParameters
+from glitchscope.jobs.retraining import submit_retrain
+from glitchscope.parameters.data import RunParameters
 from glitchscope.settings import Settings
 from glitchscope_worker.readers.strain import UnreadableError
 from glitchscope_worker.stages.plan import check_inputs
@@ -30,11 +32,11 @@ def run_pipeline(parameters: RunParameters) -> None:
     settings = read_settings()
     inputs = check_inputs(parameters)
     key = inputs.fingerprint(parameters.model_dump(exclude={"paths", "channels"}))
-    _run(settings, lambda session: lifecycle.submit_run(session, parameters, key), inputs.skipped)
+    _run(settings, lambda session: submit_run(session, parameters, key), inputs.skipped)
 
 
 def run_retraining(given: Json) -> None:
-    _run(read_settings(), lambda session: lifecycle.submit_retrain(session, given))
+    _run(read_settings(), lambda session: submit_retrain(session, given))
 
 
 def _run(

@@ -12,8 +12,8 @@ from glitchscope.catalog.migrate import open_catalog
 from glitchscope.cli.services import embedded_worker, read_settings
 from glitchscope.errors import UserError
 from glitchscope.jobs.broker import Broker
-from glitchscope.jobs.lifecycle import submit_run
-from glitchscope.parameters import DemoParameters
+from glitchscope.jobs.intake import submit_run
+from glitchscope.parameters.data import DemoParameters
 from glitchscope.settings import Settings
 
 

@@ -45,7 +45,7 @@ def print_summary(catalog: Catalog, run_id: int | None, skipped: dict[str, str])
 
 def _overview(session: Session, run: Run, skipped: dict[str, str]) -> list[str]:
     dataset = run.dataset
-    segments = spans(session, dataset.id)
+    segments = spans(session, run)
     seconds = seconds_by_reason(segments)
     source = "Gravity Spy images"
     if dataset.kind == "strain":

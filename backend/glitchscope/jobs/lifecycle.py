@@ -1,30 +1,29 @@
 """Submit, cancel and resume jobs, and move them from one stage to the next."""
 
-from sqlalchemy import select, update
+from collections.abc import Sequence
+
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.clock import Now
-from glitchscope.catalog.state import find_run, revise
-from glitchscope.catalog.tables import Job, JobState, Json, Run, Task
-from glitchscope.errors import ConflictError, NotFoundError, UserError
-from glitchscope.parameters import (
-    DemoParameters,
-    LearningParameters,
-    MapParameters,
-    ModelParameters,
-    RetrainParameters,
-    RunParameters,
-)
+from glitchscope.catalog.tables import Job, JobState, Task
+from glitchscope.errors import ConflictError, NotFoundError
 
 STAGES = {
     "simulate": "Simulate strain",
+    "download": "Download open data",
     "plan": "Read the files",
     "survey": "Find and draw glitches",
     "index": "Catalog the glitches",
     "train": "Train the VAE",
     "map": "Lay out the map",
     "cluster": "Find clusters",
+    "place": "Place new glitches",
+    "recluster": "Cluster the selection",
+    "preview": "Look at the files",
+    "draw": "Draw the scans",
 }
+LEARNING = ("train", "map", "cluster")
 ACTIVE = ("queued", "running")
 
 
@@ -32,42 +31,13 @@ def new_task(stage: str, total: int = 1) -> Task:
     return Task(stage=stage, step=list(STAGES).index(stage), total=total)
 
 
-def submit_run(session: Session, parameters: RunParameters, key: str) -> Job:
-    """Add a job for the whole pipeline, or take up an earlier one with the same `key`.
-
-    Call `Broker.publish` once it is committed.
-    """
-    revise(session)
-    if earlier := session.scalar(select(Job).filter_by(key=key)):
-        return resume(session, earlier.id) if earlier.state in ("cancelled", "failed") else earlier
-    demo = isinstance(parameters, DemoParameters)
-    job = Job(kind="demo" if demo else "run", parameters=parameters.model_dump(), key=key)
-    return _submit(session, job, "simulate" if demo else "plan")
-
-
-def submit_retrain(session: Session, given: Json) -> Job:
-    """Add a job that learns the current run's glitches again, with `given` parameters changed."""
-    earlier = find_run(session, None)
-    if earlier.model_id is None:
-        raise ConflictError(f"The current run cannot be retrained. {earlier.note}")
-    parameters = RetrainParameters.resolve(given, earlier.parameters)
-    parameters.check_fits(earlier.dataset.size or 0)
-    values = parameters.model_dump()
-    run = Run(dataset_id=earlier.dataset_id, parameters=LearningParameters.pick(values))
-    kept = []
-    if parameters.redo != "model":
-        run.model_id = earlier.model_id
-        kept += list(ModelParameters.model_fields)
-    if parameters.redo == "clusters":
-        run.map_id = earlier.map_id
-        kept += list(MapParameters.model_fields)
-    for name in kept:
-        if values[name] != earlier.parameters[name]:
-            raise UserError(f"Redoing only the {parameters.redo} cannot change {name}.")
-    session.add(run)
+def submit(session: Session, job: Job, stages: Sequence[str]) -> Job:
+    """Add a job with a task for each stage. Call `Broker.publish` once it is committed."""
+    job.tasks = [new_task(stage) for stage in stages]
+    session.add(job)
     session.flush()
-    first = {"model": "train", "map": "map", "clusters": "cluster"}[parameters.redo]
-    return _submit(session, Job(kind="retrain", parameters=values, run_id=run.id), first)
+    advance(job)
+    return job
 
 
 def cancel(session: Session, job_id: int) -> Job:
@@ -119,12 +89,3 @@ def stop(job: Job, state: JobState, error: str | None = None) -> None:
     for task in job.tasks:
         if task.state in ACTIVE:
             task.state = "cancelled"
-
-
-def _submit(session: Session, job: Job, first_stage: str) -> Job:
-    stages = list(STAGES)
-    job.tasks = [new_task(stage) for stage in stages[stages.index(first_stage) :]]
-    session.add(job)
-    session.flush()
-    advance(job)
-    return job

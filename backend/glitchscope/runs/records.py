@@ -9,8 +9,12 @@ import numpy as np
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.tables import Dataset, Family, Glitch, Trigger
-from glitchscope.runs.views import RunView
+from glitchscope.catalog.contents import in_run
+from glitchscope.catalog.state import current_run, find_run
+from glitchscope.catalog.tables import Dataset, Family, Glitch, Trigger, Witness
+from glitchscope.runs.selection import Filters, Selection
+from glitchscope.runs.views import RunView, RunViews
+from glitchscope.times import parse_time
 
 _BATCH = 5000
 
@@ -33,6 +37,9 @@ class GlitchRecord:
     reference_label: str | None
     source_id: str | None
     simulated: bool
+    injection: bool
+    no_scan: str | None
+    witness: str | None
     run: int | None
     cluster: int | None
     confidence: float | None
@@ -54,8 +61,47 @@ def select_glitches() -> Select[*tuple[Any, ...]]:
         Trigger.reference_label,
         Trigger.source_id,
         Dataset.simulated,
+        Trigger.injection,
+        Trigger.no_scan,
+        Witness.channel,
     )
-    return query.select_from(Trigger).join(Dataset).join(Glitch).outerjoin(Family)
+    return (
+        query.select_from(Trigger).join(Dataset).join(Glitch).outerjoin(Family).outerjoin(Witness)
+    )
+
+
+def selected(session: Session, views: RunViews, selection: Selection) -> Iterator[GlitchRecord]:
+    """Yield the glitches of a selection in time order."""
+    run = current_run(session) if selection.run is None else find_run(session, selection.run)
+    view = views.view(session, run) if run else None
+    query = _filtered(session, selection).order_by(Trigger.time, Trigger.glitch_id)
+    ids = None if selection.ids is None else set(selection.ids)
+    for record in records(session, query, view):
+        if (ids is None or record.id in ids) and (
+            not selection.cluster or record.cluster in selection.cluster
+        ):
+            yield record
+
+
+def _filtered(session: Session, f: Filters) -> Select[*tuple[Any, ...]]:
+    query = select_glitches().where(
+        in_run(Trigger.dataset_id, find_run(session, f.run)) if f.run else Trigger.listed
+    )
+    for column, low, high in (
+        (Trigger.snr, f.snr_min, f.snr_max),
+        (Trigger.frequency, f.frequency_min, f.frequency_max),
+    ):
+        query = query.where(column >= low) if low is not None else query
+        query = query.where(column <= high) if high is not None else query
+    if f.start is not None:
+        query = query.where(Trigger.time >= parse_time(str(f.start)))
+    if f.end is not None:
+        query = query.where(Trigger.time < parse_time(str(f.end)))
+    if f.ifo:
+        query = query.where(Trigger.ifo == f.ifo.upper())
+    if f.family or f.unlabelled:
+        query = query.where(Family.name.in_(f.family) | (Family.id.is_(None) & f.unlabelled))
+    return query
 
 
 def records(

@@ -17,7 +17,7 @@ from glitchscope.catalog.tables import (
     Position,
     Trigger,
 )
-from glitchscope.parameters import ClusterParameters, LearningParameters
+from glitchscope.parameters.learning import ClusterParameters, LearningParameters
 from glitchscope.runs.editing import cut_at
 from glitchscope.runs.tree import ClusteringFile, Tree
 from glitchscope_worker.science.clustering import sweep

@@ -7,7 +7,7 @@ from glitchscope.catalog.identity import identify_glitches
 from glitchscope.catalog.state import list_new_glitches, make_current, revise
 from glitchscope.catalog.tables import Dataset
 from glitchscope.errors import UserError
-from glitchscope.parameters import ClusterParameters
+from glitchscope.parameters.learning import ClusterParameters
 from glitchscope_worker.stages.context import Context
 
 FEWEST_TO_TRAIN = 50
@@ -39,7 +39,7 @@ def run(context: Context) -> None:
 
 
 def _check_something_was_read(session: Session, dataset: Dataset) -> None:
-    seconds = seconds_by_reason(spans(session, dataset.id))
+    seconds = seconds_by_reason(spans(session, dataset))
     if None not in seconds:
         causes = [f"{file['path']} {file['reason']}" for file in dataset.skipped[-1:]]
         causes += [f"{time:g} s {reason}" for reason, time in seconds.items()]

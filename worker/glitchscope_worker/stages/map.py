@@ -2,7 +2,7 @@
 
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.tables import Map, Position
-from glitchscope.parameters import LearningParameters, MapParameters
+from glitchscope.parameters.learning import LearningParameters, MapParameters
 from glitchscope_worker.science.mapping import lay_out
 from glitchscope_worker.stages.context import Context
 from glitchscope_worker.stages.hardware import choose_device

@@ -9,7 +9,8 @@ from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import revise
 from glitchscope.catalog.tables import Dataset, Run, Shard, Source
 from glitchscope.jobs.lifecycle import new_task
-from glitchscope.parameters import LearningParameters, RunParameters, SurveyParameters
+from glitchscope.parameters.data import RunParameters, SurveyParameters
+from glitchscope.parameters.learning import LearningParameters
 from glitchscope_worker.readers.gravityspy import FREQUENCY_RANGE
 from glitchscope_worker.readers.inputs import Inputs, inspect_inputs
 from glitchscope_worker.readers.strain import is_simulated

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glitchscope.parameters import DemoParameters
+from glitchscope.parameters.data import DemoParameters
 from glitchscope_worker.simulation.families import PAPER_FAMILIES
 from glitchscope_worker.simulation.strain import simulate
 from glitchscope_worker.stages.context import Context

@@ -15,7 +15,7 @@ from glitchscope import scanformat
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import revise
 from glitchscope.catalog.tables import Dataset, Json, Segment, Shard, Trigger
-from glitchscope.parameters import SurveyParameters
+from glitchscope.parameters.data import SurveyParameters
 from glitchscope.scanformat import DURATIONS, IMAGES_FILE, SCAN_SIZE, VIEW_SIZE, VIEWS_FILE
 from glitchscope_worker.readers.gravityspy import ImageGlitch
 from glitchscope_worker.readers.strain import StrainFile, UnreadableError

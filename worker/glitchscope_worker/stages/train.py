@@ -12,7 +12,7 @@ from torch import Tensor
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.tables import Dataset, Embedding, Model
 from glitchscope.errors import UserError
-from glitchscope.parameters import ModelParameters
+from glitchscope.parameters.learning import ModelParameters
 from glitchscope.scanformat import IMAGES_FILE, RECONSTRUCTIONS_FILE, SCAN_SIZE, VIEWS_FILE
 from glitchscope.viridis import LUMA
 from glitchscope_worker.science.learning.default import DefaultVae, Profiles

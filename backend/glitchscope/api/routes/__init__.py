@@ -1,1 +1,1 @@
-"""One router to a resource."""
+"""One router to a resource. Every module here is served."""

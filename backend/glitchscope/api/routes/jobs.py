@@ -8,12 +8,15 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
 from glitchscope.api.dependencies import BrokerDep, Id, SessionDep
+from glitchscope.api.identity import UserDep
 from glitchscope.catalog.tables import Job, JobState
 from glitchscope.errors import NotFoundError
 from glitchscope.jobs import lifecycle
 from glitchscope.jobs.broker import Broker
 from glitchscope.jobs.progress import Stage, stages
-from glitchscope.parameters import RECIPES, LearningParameters, RetrainParameters
+from glitchscope.jobs.retraining import submit_retrain
+from glitchscope.parameters.base import RECIPES
+from glitchscope.parameters.learning import LearningParameters, RetrainParameters
 
 router = APIRouter(tags=["jobs"])
 
@@ -63,10 +66,10 @@ def list_jobs(session: SessionDep, limit: Annotated[int, Query(ge=1, le=1000)] =
 
 
 @router.post("/jobs", status_code=202)
-def submit_job(session: SessionDep, broker: BrokerDep, body: Retrain) -> JobRecord:
+def submit_job(session: SessionDep, broker: BrokerDep, user: UserDep, body: Retrain) -> JobRecord:
     """Learn the current run's glitches again. The result becomes current once it is complete."""
     given = body.model_dump(exclude_unset=True, exclude={"kind"})
-    return _commit(session, broker, lifecycle.submit_retrain(session, given))
+    return _commit(session, broker, submit_retrain(session, given, user.author()))
 
 
 @router.get("/jobs/{job_id}")

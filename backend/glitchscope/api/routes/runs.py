@@ -12,7 +12,7 @@ from glitchscope.api.responses import BINARY, cacheable, documented
 from glitchscope.catalog.coverage import Span, seconds_by_reason, spans
 from glitchscope.catalog.state import current_run
 from glitchscope.catalog.tables import Run, Shard
-from glitchscope.parameters import LearningParameters
+from glitchscope.parameters.learning import LearningParameters
 
 router = APIRouter(prefix="/runs", tags=["runs"])
 
@@ -63,7 +63,7 @@ def get_run(session: SessionDep, run: RunDep) -> RunRecord:
 @router.get("/{run}/segments")
 def list_segments(session: SessionDep, run: RunDep) -> Segments:
     """List the time that was analysed, and with a `reason` the time that was not."""
-    return Segments(items=spans(session, run.dataset_id))
+    return Segments(items=spans(session, run))
 
 
 @router.get("/{run}/columns/{column}", **documented(BINARY))
@@ -92,7 +92,7 @@ def _record(session: Session, run: Run) -> RunRecord:
         simulated=run.dataset.simulated,
         source=run.dataset.kind,
         detectors=sorted(filter(None, detectors)),
-        analysed_seconds=seconds_by_reason(spans(session, run.dataset_id)).get(None, 0),
+        analysed_seconds=seconds_by_reason(spans(session, run)).get(None, 0),
         skipped=[Skipped(**file) for file in run.dataset.skipped],
         parameters=LearningParameters(**run.parameters),
     )

@@ -1,0 +1,19 @@
+"""What a run is made of: the dataset that it began with, and those added since."""
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from glitchscope.catalog.tables import Addition, Run
+
+
+def dataset_ids(session: Session, run: Run) -> list[int]:
+    """Return a run's datasets, in the order of its glitches."""
+    added = select(Addition.dataset_id).filter_by(run_id=run.id).order_by(Addition.id)
+    return [run.dataset_id, *session.scalars(added)]
+
+
+def in_run(dataset_id: InstrumentedAttribute[int], run: Run) -> ColumnElement[bool]:
+    """Return the condition that a column, such as `Trigger.dataset_id`, is one of a run's."""
+    first = select(Run.dataset_id).where(Run.id == run.id).correlate(None)
+    added = select(Addition.dataset_id).filter_by(run_id=run.id).correlate(None)
+    return dataset_id.in_(first.union_all(added))
