@@ -53,6 +53,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("path", name=op.f("uq_arrival_path")),
     )
     op.create_index(op.f("ix_arrival_job_id"), "arrival", ["job_id"], unique=False)
+    for table in ("model", "map", "clustering"):
+        op.add_column(table, sa.Column("glitches", sa.Integer(), nullable=True))
+        op.add_column(table, sa.Column("seconds", sa.Double(), nullable=True))
     op.add_column("cluster", sa.Column("glitches", sa.LargeBinary(), nullable=True))
     op.add_column("dataset", sa.Column("report", sa.JSON(), nullable=True))
     op.add_column("family", sa.Column("notes", sa.String(), server_default="", nullable=False))

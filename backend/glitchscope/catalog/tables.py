@@ -47,6 +47,14 @@ class Product(Row):
     created: Mapped[float] = mapped_column(default=Now())
 
 
+class Learnt(Product):
+    """A step of learning. How long it took is the basis for estimating the next."""
+
+    __abstract__ = True
+    glitches: Mapped[int | None]
+    seconds: Mapped[float | None]
+
+
 class State(Row):
     """The one row that says which run is current. Whatever analysts can see moves `revision`."""
 
@@ -156,7 +164,7 @@ class Trigger(Row):
 DATASET_ORDER = (Trigger.shard_id, Trigger.slot)
 
 
-class Model(Product):
+class Model(Learnt):
     """A trained VAE. The folder at `path` holds its weights and some reconstructions."""
 
     __tablename__ = "model"
@@ -174,7 +182,7 @@ class Embedding(Base):
     latent: Mapped[bytes]  # little-endian float32
 
 
-class Map(Product):
+class Map(Learnt):
     __tablename__ = "map"
     model_id: Mapped[int] = mapped_column(ForeignKey("model.id"))
 
@@ -188,7 +196,7 @@ class Position(Base):
     z: Mapped[float]
 
 
-class Clustering(Product):
+class Clustering(Learnt):
     """A tree over small groups of glitches, its leaves. The file at `path` holds the tree."""
 
     __tablename__ = "clustering"
