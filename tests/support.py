@@ -67,7 +67,7 @@ class Installation:
     def __init__(self, home, command=COMMAND, **settings):
         self.home, self.command = home, command
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("GLITCHSCOPE_")}
-        for name, value in {"home": home, **settings}.items():
+        for name, value in {"home": home, "preload": False, **settings}.items():
             self.env[f"GLITCHSCOPE_{name.upper()}"] = str(value)
 
     def copy(self, home, **settings):

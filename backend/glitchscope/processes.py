@@ -1,5 +1,6 @@
 """Child processes that never outlive their parent, even one killed with SIGKILL."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -17,10 +18,20 @@ _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHO
 _YIELD_SOONER = {"GOMP_SPINCOUNT": "3000"}
 
 
+def log_to_stderr() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s [%(process)d] %(message)s")
+    for package in ("glitchscope", "glitchscope_worker", "__main__"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
 def spawn(
-    settings: Settings, module: str, *arguments: object, log: IO[bytes] | None = None
+    settings: Settings,
+    module: str,
+    *arguments: object,
+    log: IO[bytes] | None = None,
+    stdin: int = subprocess.PIPE,
 ) -> "subprocess.Popen[bytes]":
-    """Run a module that calls `when_orphaned`. Closing its `stdin` counts as leaving it."""
+    """Run a module that stops when its `stdin` is closed, as by `when_orphaned`."""
     threads = {"OMP_NUM_THREADS": str(settings.threads)} if settings.threads else {}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
@@ -31,7 +42,7 @@ def spawn(
             **threads,
             **settings.environment(),
         },
-        stdin=subprocess.PIPE,
+        stdin=stdin,
         stdout=log,
         stderr=log,
         process_group=0,  # Ctrl-C is for the parent, which knows how to stop cleanly

@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     data_folders: str = ""  # separated as in PATH; the API reads users' files only inside them
     device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     threads: PositiveInt | None = None
+    preload: bool = True  # whether a worker loads its libraries before the first task needs them
     lease_seconds: float = Field(20, ge=1)
 
     def environment(self) -> dict[str, str]:

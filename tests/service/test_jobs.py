@@ -36,7 +36,7 @@ def test_cancelled_training_stops_and_resumes_from_its_checkpoint(trained):
         job = f"/jobs/{answer.json()['id']}"
         wait_for(lambda: api.get(job).json()["losses"])
         stopped = api.post(f"{job}/cancel").json()
-        wait_for(lambda: len(processes_of(trained)) == 2, 10)  # the server and its worker
+        wait_for(lambda: len(processes_of(trained)) == 3, 10)  # server, worker and template
         assert api.get(job).json()["state"] == "cancelled"
         assert api.get(job).json()["losses"] == stopped["losses"]
         assert len(stopped["losses"]) < 30
@@ -82,12 +82,7 @@ def test_a_killed_run_resumes_with_no_glitch_lost_or_doubled(tmp_path):
 def test_postgresql_and_redis_give_the_same_run(tmp_path, postgresql, redis, strain, trained):
     shared = Installation(tmp_path / "shared", database_url=postgresql, broker_url=redis)
     with shared.serving() as api, shared.running("worker", "--queue", "cpu"):
-        with shared.start("run", strain, *QUICK) as run:
-            # With no one to train, the job waits there, and the glitches can be looked up.
-            wait_for(lambda: api.get("/glitches").json()["total"])
-            assert api.get("/health").json()["current_run"] is None
-            with shared.running("worker", "--queue", "gpu"):
-                assert run.wait(300) == 0
+        shared.call("run", strain, *QUICK)
         pd.testing.assert_frame_equal(shared.export(), trained.export())
         cluster = api.get("/runs/current/clusters").json()["items"][0]
         assert api.patch(f"/clusters/{cluster['id']}", json={"name": "散乱光"}).is_success

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import URL, create_engine, event, insert, make_url
 from sqlalchemy.orm import Session, sessionmaker
 
+from glitchscope.catalog import service_tables  # noqa: F401  (completes `Base.metadata`)
 from glitchscope.catalog.tables import Base
 from glitchscope.settings import Settings
 

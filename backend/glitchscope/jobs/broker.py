@@ -1,24 +1,27 @@
-"""Tell workers about queued tasks, through Redis or an SQLite file that holds nothing of value."""
+"""Tell workers about queued tasks, through Redis or the embedded broker."""
 
 import logging
 import sqlite3
-from contextlib import closing
+from collections.abc import Collection
+from typing import Any
 
 from celery import Celery
 from filelock import FileLock
 from kombu import Queue
 from kombu.exceptions import KombuError
+from redis import RedisError
 from sqlalchemy import select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from glitchscope.catalog.clock import Now
 from glitchscope.catalog.database import Catalog
-from glitchscope.catalog.tables import Task
+from glitchscope.catalog.tables import Job, Task
 from glitchscope.errors import UserError
+from glitchscope.jobs import transport
+from glitchscope.jobs.workers import QUEUES, live_workers, queue_for
 
 TASK_NAME = "glitchscope.work"
-QUEUES = ("cpu", "gpu")
-REPUBLISH_SECONDS = 30
+_DOWN = (KombuError, RedisError, SQLAlchemyError, sqlite3.Error, OSError)
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +32,29 @@ class Broker:
     def __init__(self, catalog: Catalog, only_job: int | None = None) -> None:
         self.catalog, self.only_job = catalog, only_job
         url = catalog.settings.broker_url
-        if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
+        self.file = None
+        self._options: dict[str, Any]
+        if only_job:  # its worker must not take messages that are meant for a server's
+            fast = {"polling_interval": transport.LOOK_SECONDS}
+            self._options = {"broker_url": "memory://localhost", "broker_transport_options": fast}
+        elif not url:
+            self.file = catalog.home / "broker.sqlite"
+            self._options = transport.celery_options(self.file)
+        elif url.startswith(("redis://", "rediss://", "redis+socket://")):
+            impatient = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
+            self._options = {"broker_url": url, "broker_transport_options": impatient}
+        else:
             raise UserError("GLITCHSCOPE_BROKER_URL must be a Redis URL, like redis://host:6379/0.")
-        self.file = None if url else catalog.home / "broker.sqlite"
-        self.app = Celery("glitchscope", broker=url or "sqla+sqlite://", set_as_current=False)
-        self.app.conf.update(
+        self.app = self.new_app()
+        if self.file:
+            # Two processes that both find the tables missing would both try to create them.
+            with FileLock(catalog.home / "setup.lock"), self.app.connection() as connection:
+                for queue in self.app.conf.task_queues:
+                    queue.bind(connection.default_channel).declare()
+
+    def new_app(self) -> Celery:
+        app = Celery("glitchscope", set_as_current=False)
+        app.conf.update(
             task_queues=[Queue(name, routing_key=name) for name in QUEUES],
             task_default_queue="cpu",
             task_ignore_result=True,
@@ -42,44 +63,46 @@ class Broker:
             worker_enable_remote_control=False,
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
+            **self._options,
         )
-        if self.file:
-            self._create_file()
+        return app
 
-    def publish(self, older_than: float = REPUBLISH_SECONDS) -> None:
-        """Announce queued tasks that are new, or were last announced `older_than` seconds ago.
+    def publish(self, again: Collection[str] = ()) -> None:
+        """Announce queued tasks that are new, or that belong in one of the queues `again`.
 
         A message that is lost or doubled does no harm, so a broker that is down is no error.
         """
-        due = Task.published.is_(None) | (Task.published <= Now() - older_than)
+        query = select(Task.id, Task.stage, Task.published, Job.quick).join(Job)
+        query = query.where(Task.state == "queued").order_by(Task.id)
         if self.only_job:
-            due &= Task.job_id == self.only_job
-        with self.catalog.session() as session:
-            tasks = session.execute(
-                select(Task.id, Task.stage).where(Task.state == "queued", due).order_by(Task.id)
-            ).all()
+            query = query.where(Job.id == self.only_job)
         try:
-            for task_id, stage in tasks:
-                self.app.send_task(TASK_NAME, [task_id], queue="gpu" if stage == "train" else "cpu")
+            with self.catalog.session() as session:
+                tasks = session.execute(query).all()
+                workers = live_workers(session) if tasks else []
+            sent = []
+            for task in tasks:
+                queue = queue_for(task.stage, task.quick, workers)
+                if task.published is None or queue in again:
+                    self.app.send_task(TASK_NAME, [task.id], queue=queue)
+                    sent.append(task.id)
+            if sent:
+                # Waiting for a row that a worker has locked could deadlock with it.
+                free = select(Task.id).where(Task.id.in_(sent), Task.state == "queued")
+                which = Task.id.in_(free.with_for_update(skip_locked=True))
                 with self.catalog.session.begin() as session:
-                    session.execute(update(Task).where(Task.id == task_id).values(published=Now()))
-        except (KombuError, SQLAlchemyError) as error:
-            log.warning("Cannot reach the broker; a worker will queue the task later: %s", error)
+                    session.execute(update(Task).where(which).values(published=Now()))
+        except _DOWN as error:
+            log.warning("Cannot announce tasks; a worker will find them later: %s", error)
+
+    def is_up(self) -> bool:
+        try:
+            with self.app.connection_for_write() as connection:
+                connection.default_channel.queue_declare("cpu")
+        except _DOWN:
+            return False
+        return True
 
     def forget_delivered(self) -> None:
-        """Delete the rows of delivered messages, which kombu's SQL transport keeps for ever."""
         if self.file:
-            with closing(sqlite3.connect(self.file, timeout=60)) as connection, connection:
-                connection.execute("DELETE FROM kombu_message WHERE NOT visible")
-
-    def _create_file(self) -> None:
-        # The path stays out of the URL, where `?`, `;` or `%` in a folder's name would be syntax.
-        file = str(self.file)
-        self.app.conf.broker_url = f"sqla+sqlite:///{file.encode().hex()}"
-        self.app.conf.broker_transport_options = {
-            "creator": lambda: sqlite3.connect(file, timeout=60, check_same_thread=False)
-        }
-        # Two processes that both find the tables missing would both try to create them.
-        with FileLock(self.catalog.home / "setup.lock"), self.app.connection() as connection:
-            for queue in self.app.conf.task_queues:
-                queue.bind(connection.default_channel).declare()
+            transport.forget_delivered(self.file)

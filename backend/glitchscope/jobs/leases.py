@@ -1,5 +1,6 @@
 """A worker's hold on a task. The row is the truth: a message only says to try for it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlalchemy import select, update
@@ -7,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from glitchscope.catalog.clock import Now
 from glitchscope.catalog.tables import Job, Task
+from glitchscope.errors import NotFoundError
 from glitchscope.jobs.lifecycle import STAGES, lock_job, stop
 
 MOST_LAPSES = 3
@@ -26,7 +28,10 @@ class Attempt:
 
     def hold(self, session: Session, seconds: float) -> tuple[Job, Task]:
         """Lock the job and renew the lease, or raise `SupersededError`."""
-        job = lock_job(session, self.job_id)
+        try:
+            job = lock_job(session, self.job_id)
+        except NotFoundError:  # a question that is no longer being asked
+            raise SupersededError from None
         task = session.get(Task, self.task_id)
         if task is None or task.attempt != self.number or task.state != "running":
             raise SupersededError
@@ -34,20 +39,18 @@ class Attempt:
         return job, task
 
 
-def claim(
-    session: Session, task_id: int, seconds: float, only_job: int | None = None
-) -> Attempt | None:
+def claim(session: Session, task_id: int, seconds: float) -> Attempt | None:
     """Take a queued task. Of any number of workers that try, one gets it."""
-    job_id = session.scalar(select(Task.job_id).where(Task.id == task_id))
+    job_id = session.scalar(select(Task.job_id).filter_by(id=task_id, state="queued"))
     if job_id is None:
         return None
-    if only_job not in (None, job_id):  # have another worker announce it again
-        session.execute(update(Task).where(Task.id == task_id).values(published=None))
+    try:
+        job = lock_job(session, job_id)
+    except NotFoundError:
         return None
-    job = lock_job(session, job_id)
     number = session.scalar(
         update(Task)
-        .where(Task.id == task_id, Task.state == "queued")
+        .where(Task.id == task_id, Task.job_id == job_id, Task.state == "queued")
         .values(state="running", attempt=Task.attempt + 1, lease=Now() + seconds)
         .returning(Task.attempt)
     )
@@ -78,6 +81,8 @@ def lapse(job: Job, task: Task, cause: str) -> None:
 def requeue_expired(session: Session) -> None:
     expired = select(Task).where(Task.state == "running", Task.lease < Now())
     for job_id in sorted({task.job_id for task in session.scalars(expired)}):
-        job = lock_job(session, job_id)
-        for task in session.scalars(expired.where(Task.job_id == job_id)).all():
-            lapse(job, task, "its worker stopped answering")
+        with suppress(NotFoundError):
+            job = lock_job(session, job_id)
+            for task in session.scalars(expired.where(Task.job_id == job_id)).all():
+                if task.state == "running":  # the lapse before may have ended the job
+                    lapse(job, task, "its worker stopped answering")

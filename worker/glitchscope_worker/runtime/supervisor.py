@@ -1,60 +1,60 @@
 """Claim a task, run it in a fresh process, and keep its lease while that lives."""
 
 import logging
-import subprocess
-from contextlib import suppress
+import time
+from contextlib import closing, suppress
 from threading import Event
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
-from glitchscope.jobs.broker import Broker
+from glitchscope.catalog.database import Catalog
+from glitchscope.catalog.tables import Task
 from glitchscope.jobs.leases import Attempt, SupersededError, claim, lapse, requeue
-from glitchscope.processes import spawn
+from glitchscope_worker.runtime.launcher import Child, Launcher
 
 CHECK_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
 
-def supervise(broker: Broker, task_id: int, stopping: Event) -> None:
+def supervise(
+    catalog: Catalog, launcher: Launcher, task_id: int, niceness: int, stopping: Event
+) -> None:
     """Do a task, unless another worker has it. Once `stopping` is set, give it back."""
-    catalog = broker.catalog
     seconds = catalog.settings.lease_seconds
     with catalog.session.begin() as session:
-        attempt = claim(session, task_id, seconds, broker.only_job)
-    if attempt is None:
-        return
-    log.info("Job %s: task %s, attempt %s", attempt.job_id, task_id, attempt.number)
-    arguments = (attempt.job_id, task_id, attempt.number)
-    with spawn(catalog.settings, "glitchscope_worker.runtime.task", *arguments) as child:
-        try:
-            _watch(broker, attempt, child, stopping)
-        finally:
-            child.kill()
+        attempt = claim(session, task_id, seconds)
+        if attempt is None:
+            return
+        stage = session.get_one(Task, task_id).stage
+    name, began = f"Job {attempt.job_id}, task {task_id} ({stage})", time.monotonic()
+    log.info("%s: started", name)
+    arguments = (attempt.job_id, task_id, attempt.number, niceness)
+    module = f"glitchscope_worker.stages.{stage}"
+    with closing(launcher.start("perform", *arguments, needs=module)) as child:
+        _watch(catalog, attempt, child, stopping)
     # A child that ended its task, for better or worse, leaves no attempt to hold.
     with suppress(SupersededError), catalog.session.begin() as session:
         job, task = attempt.hold(session, seconds)
         if stopping.is_set():
             requeue(task)
-        elif child.returncode == -9:
+        elif child.status == -9:
             lapse(job, task, "its process was killed, perhaps for want of memory")
         else:
-            lapse(job, task, f"its process ended with status {child.returncode}")
-    broker.publish()
+            lapse(job, task, f"its process ended with status {child.status}")
+    with catalog.session() as session:
+        ended = session.get(Task, task_id)
+    state = ended.state if ended else "answered"
+    log.info("%s: %s after %.2f s", name, state, time.monotonic() - began)
 
 
-def _watch(
-    broker: Broker, attempt: Attempt, child: "subprocess.Popen[bytes]", stopping: Event
-) -> None:
-    catalog = broker.catalog
-    while not stopping.is_set():
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(CHECK_SECONDS)
-            return
+def _watch(catalog: Catalog, attempt: Attempt, child: Child, stopping: Event) -> None:
+    while not stopping.is_set() and not child.wait(CHECK_SECONDS):
         try:
             with catalog.session.begin() as session:
                 attempt.hold(session, catalog.settings.lease_seconds)
         except SupersededError:
+            child.wait(CHECK_SECONDS)  # it may have just ended its task, and be tidying up
             return
-        except OperationalError as error:
+        except DBAPIError as error:
             log.warning("Cannot renew the lease of task %s: %s", attempt.task_id, error.orig)

@@ -1,25 +1,31 @@
-"""The process in which one attempt at a task runs: `python -m ... JOB TASK ATTEMPT`."""
+"""What runs in a task's own process."""
 
 import importlib
 import logging
 import os
-import sys
 from contextlib import suppress
+
+import torch
+from sqlalchemy.exc import NoResultFound
 
 from glitchscope.catalog.database import Catalog
 from glitchscope.errors import UserError
 from glitchscope.jobs.leases import Attempt, SupersededError, fail
 from glitchscope.jobs.lifecycle import STAGES
-from glitchscope.processes import when_orphaned
 from glitchscope.settings import Settings
 from glitchscope_worker.stages.context import Context
+from glitchscope_worker.stages.hardware import choose_device
 
 log = logging.getLogger(__name__)
 
 
-def main() -> None:
-    when_orphaned(lambda: os._exit(1))
-    context = Context(Catalog(Settings()), Attempt(*map(int, sys.argv[1:])))
+def perform(job_id: int, task_id: int, number: int, niceness: int) -> None:
+    """Make one attempt at a task."""
+    os.nice(niceness)
+    try:
+        context = Context(Catalog(Settings()), Attempt(job_id, task_id, number))
+    except NoResultFound:  # a question that is no longer being asked
+        return
     with suppress(SupersededError):
         try:
             importlib.import_module(f"glitchscope_worker.stages.{context.task.stage}").run(context)
@@ -37,7 +43,13 @@ def main() -> None:
                 fail(job, task, message)
 
 
-if __name__ == "__main__":
-    main()
-    sys.stderr.flush()
-    os._exit(0)  # everything is committed, and unloading torch would take most of a second
+def describe_device() -> dict[str, str]:
+    """Return the `device` that tasks will compute on, or the `error` that they would meet."""
+    try:
+        device = choose_device(Settings())
+    except UserError as error:
+        return {"error": str(error)}
+    if device.type == "cuda":
+        return {"device": f"cuda:{device.index or 0} ({torch.cuda.get_device_name(device)})"}
+    threads = torch.get_num_threads()
+    return {"device": f"cpu ({threads} thread{'s' * (threads > 1)})"}

@@ -1,10 +1,9 @@
 """Commands that run and look after a server."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
-
-from glitchscope.errors import UserError
 
 app = typer.Typer()
 
@@ -39,19 +38,26 @@ def demo(
     serve_demo(host, port, glitches)
 
 
+class Queue(StrEnum):
+    CPU = "cpu"
+    GPU = "gpu"
+    QUICK = "quick"
+
+
 @app.command()
 def worker(
     queue: Annotated[
-        list[str] | None,
-        typer.Option(help="Take only this queue: gpu (training) or cpu (the rest)."),
+        list[Queue] | None,
+        typer.Option(
+            help="Take only this queue: gpu (training), quick (single scans, previews and small "
+            "updates), or cpu (the rest, and quick too)."
+        ),
     ] = None,
 ) -> None:
     """Take jobs from a shared deployment's broker."""
     from glitchscope.catalog.migrate import open_catalog
     from glitchscope.cli.services import read_settings
-    from glitchscope.jobs.broker import QUEUES, Broker
+    from glitchscope.jobs.broker import Broker
     from glitchscope_worker.runtime.worker import work
 
-    if unknown := set(queue or ()) - set(QUEUES):
-        raise UserError(f"--queue: There is no queue {unknown.pop()!r}; choose cpu or gpu.")
-    work(Broker(open_catalog(read_settings())), tuple(queue or QUEUES))
+    work(Broker(open_catalog(read_settings())), {name.value for name in queue or ()})

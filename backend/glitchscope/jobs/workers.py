@@ -1,0 +1,42 @@
+"""Which workers there are, and which queue a task belongs in."""
+
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from glitchscope.catalog.clock import Now
+from glitchscope.catalog.service_tables import Worker
+
+Queue = Literal["cpu", "gpu", "quick"]
+QUEUES: tuple[Queue, ...] = get_args(Queue)
+BEAT_SECONDS = 4
+SILENT_SECONDS = 15  # after which a worker counts as gone
+
+
+def live_workers(session: Session) -> Sequence[Worker]:
+    heard = Worker.seen > Now() - SILENT_SECONDS
+    return session.scalars(select(Worker).where(heard).order_by(Worker.name)).all()
+
+
+def queue_for(stage: str, quick: bool, workers: Sequence[Worker]) -> Queue:
+    """Training waits for a worker of the `gpu` queue, unless there is none."""
+    if quick:
+        return "quick"
+    gpu = any("gpu" in worker.queues and worker.only_job is None for worker in workers)
+    return "gpu" if stage == "train" and gpu else "cpu"
+
+
+def can_take(worker: Worker, job_id: int, queue: Queue) -> bool:
+    return queue in worker.queues and worker.only_job in (None, job_id)
+
+
+def beat(session: Session, worker: Worker) -> None:
+    """Record that a worker is alive, and forget those that are not."""
+    session.execute(delete(Worker).where(Worker.seen < Now() - 10 * SILENT_SECONDS))
+    session.merge(worker).seen = Now()
+
+
+def leave(session: Session, name: str) -> None:
+    session.execute(delete(Worker).where(Worker.name == name))
