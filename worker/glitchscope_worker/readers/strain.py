@@ -3,9 +3,7 @@
 import gzip
 import math
 import re
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,21 +11,13 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from glitchscope.errors import UserError
+from glitchscope.files.errors import UnreadableError, reading
 from glitchscope_worker.readers import frames
 
 HDF5_SUFFIXES = (".hdf5", ".h5", ".hdf")
 SUFFIXES = (*HDF5_SUFFIXES, ".gwf", ".txt.gz")
 UNKNOWN_DETECTOR = "X1"
 LOWEST_RATE, HIGHEST_RATE = 1024, 16384
-
-
-class UnreadableError(UserError):
-    """A file cannot be used. That need not cost the others."""
-
-    def __init__(self, path: str | Path, reason: str) -> None:
-        super().__init__(f"{path} {reason}.")
-        self.path, self.reason = str(path), reason
 
 
 @dataclass(frozen=True)
@@ -91,24 +81,6 @@ def stream(channel: str) -> str:
 
 def is_channel(wanted: str, channel: str) -> bool:
     return channel in (wanted, stream(wanted))
-
-
-@contextmanager
-def reading(path: str | Path) -> Iterator[None]:
-    """Turn whatever a library raises about a broken file into an error that names it."""
-    try:
-        yield
-    except (
-        OSError,
-        EOFError,
-        KeyError,
-        ValueError,
-        TypeError,
-        RuntimeError,
-        SyntaxError,
-        zlib.error,
-    ) as error:
-        raise UnreadableError(path, f"cannot be read ({' '.join(str(error).split())})") from error
 
 
 def _choose(path: Path, channels: Sequence[str], wanted: Sequence[str]) -> list[str]:
