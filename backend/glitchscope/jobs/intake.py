@@ -1,22 +1,101 @@
-"""Submit the jobs that take in data."""
+"""Submit the jobs that take in data. Call `Broker.publish` once they are committed."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.state import revise
-from glitchscope.catalog.tables import Job
-from glitchscope.jobs.lifecycle import LEARNING, resume, submit
-from glitchscope.parameters.data import DemoParameters, RunParameters
+from glitchscope.catalog.state import find_run, revise
+from glitchscope.catalog.tables import Job, Json, Run
+from glitchscope.errors import ConflictError
+from glitchscope.files.folders import Folders
+from glitchscope.jobs.lifecycle import ACTIVE, LEARNING, resume, submit
+from glitchscope.parameters.data import DemoParameters, InputParameters, RunParameters
+
+INTAKE = ("plan", "survey", "index")
+QUICK_BYTES = 128 * 2**20  # 16 minutes of strain at 16384 Hz
+QUICK_FILES = 256
 
 
-def submit_run(session: Session, parameters: RunParameters, key: str) -> Job:
+def submit_run(
+    session: Session,
+    parameters: RunParameters,
+    key: str | None = None,
+    author: str | None = None,
+    folders: Folders | None = None,
+) -> Job:
     """Add a job for the whole pipeline, or take up an earlier one with the same `key`.
 
-    Call `Broker.publish` once it is committed.
+    Without a key, `plan` finds out whether the data has been through these settings before.
+    With `folders`, the job reads no file outside them.
     """
     revise(session)
-    if earlier := session.scalar(select(Job).filter_by(key=key)):
+    values = job_values(parameters, folders)
+    if earlier := job_with_key(session, key) if key else _same_job(session, "run", values):
         return resume(session, earlier.id) if earlier.state in ("cancelled", "failed") else earlier
     demo = isinstance(parameters, DemoParameters)
-    job = Job(kind="demo" if demo else "run", parameters=parameters.model_dump(), key=key)
-    return submit(session, job, ["simulate"] * demo + ["plan", "survey", "index", *LEARNING])
+    job = Job(kind="demo" if demo else "run", parameters=values, key=key, author=author)
+    first = ["simulate"] * demo + ["download"] * bool(parameters.gwosc)
+    return submit(session, job, [*first, *INTAKE, *LEARNING])
+
+
+def submit_update(
+    session: Session,
+    paths: Sequence[str],
+    author: str | None = None,
+    folders: Folders | None = None,
+    **more: Any,
+) -> Job:
+    """Add a job that takes new strain or triggers through the current run.
+
+    `more` has any other fields of `InputParameters`.
+    """
+    parameters = InputParameters(paths=list(paths), **more)
+    run_to_update(session)
+    values = job_values(parameters, folders)
+    job = Job(kind="update", parameters=values, author=author, quick=_is_small(parameters))
+    return submit(session, job, [*["download"] * bool(parameters.gwosc), *INTAKE, "place"])
+
+
+def run_to_update(session: Session) -> Run:
+    run = find_run(session, None)
+    if run.dataset.kind == "images":
+        raise ConflictError(
+            "The current run is of Gravity Spy images, so it cannot take strain or triggers. "
+            "Make a run of strain with `glitchscope run PATH`."
+        )
+    return run
+
+
+def job_values(parameters: InputParameters, folders: Folders | None) -> Json:
+    """Return a job's parameters, with the folders that it must keep `within`."""
+    values = parameters.model_dump()
+    if folders and folders.roots is not None:
+        for path in (*parameters.paths, *parameters.triggers, *parameters.segments):
+            folders.check(path)
+        values["within"] = list(map(str, folders.roots))
+    return values
+
+
+def job_with_key(session: Session, key: str, *conditions: Any) -> Job | None:
+    """Return the latest job for the same data and settings, unless its run was deleted."""
+    query = select(Job).outerjoin(Run, Run.id == Job.run_id).where(Run.deleted.is_(None))
+    return session.scalar(query.where(Job.key == key, *conditions).order_by(Job.id.desc()).limit(1))
+
+
+def _same_job(session: Session, kind: str, values: Json) -> Job | None:
+    active = session.scalars(select(Job).where(Job.kind == kind, Job.state.in_(ACTIVE)))
+    return next((job for job in active if job.parameters == values), None)
+
+
+def _is_small(parameters: InputParameters) -> bool:
+    """Guess from the size of the files. `plan` corrects this once it has seen what is in them."""
+    paths = [*parameters.paths, *parameters.triggers]
+    if parameters.gwosc or len(paths) > QUICK_FILES:
+        return False
+    try:
+        return sum(os.stat(path).st_size for path in paths) <= QUICK_BYTES  # noqa: PTH116
+    except OSError:
+        return True  # `plan` names the file

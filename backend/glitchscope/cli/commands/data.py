@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import typer
 
 from glitchscope.cli.options import with_options
-from glitchscope.parameters.data import RunParameters
+from glitchscope.parameters.data import InputParameters, RunParameters
 
 app = typer.Typer()
 
 
 @app.command()
-@with_options(RunParameters, exclude=("paths", "channels"))
+@with_options(RunParameters, exclude=(*InputParameters.model_fields, "trigger_cuts"))
 def run(
     paths: Annotated[
         list[Path], typer.Argument(help="Files or folders of strain or Gravity Spy images.")
