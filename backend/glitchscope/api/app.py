@@ -11,7 +11,9 @@ from fastapi.staticfiles import StaticFiles
 
 from glitchscope.api import routes
 from glitchscope.api.errors import Problem, handle_errors
-from glitchscope.api.loopback import LoopbackOnly
+from glitchscope.api.gate import Gate
+from glitchscope.api.identity import GUARD
+from glitchscope.api.passwords import Passwords
 from glitchscope.catalog.database import Catalog
 from glitchscope.errors import NotFoundError
 from glitchscope.jobs.broker import Broker
@@ -23,7 +25,8 @@ STATIC = Path(__file__).parents[1] / "static"
 def create_app(catalog: Catalog, broker: Broker) -> FastAPI:
     app = describe_api()
     app.state.catalog, app.state.broker, app.state.views = catalog, broker, RunViews(catalog)
-    app.add_middleware(LoopbackOnly)
+    app.state.passwords = Passwords(catalog)
+    app.add_middleware(Gate, catalog)
     handle_errors(app)
 
     @app.get("/", include_in_schema=False)
@@ -51,7 +54,12 @@ def describe_api() -> FastAPI:
     )
     for module in pkgutil.iter_modules(routes.__path__):
         resource = import_module(f"{routes.__name__}.{module.name}")
-        app.include_router(resource.router, prefix="/api/v1", responses={"4XX": {"model": Problem}})
+        app.include_router(
+            resource.router,
+            prefix="/api/v1",
+            dependencies=[GUARD],
+            responses={"4XX": {"model": Problem}},
+        )
     return app
 
 

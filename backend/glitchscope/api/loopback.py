@@ -1,11 +1,9 @@
-"""Keep the server, which has no login, to the people on its own machine."""
+"""Tell a server's own page and scripts from other sites' and other machines'."""
 
 import ipaddress
 import re
 
-from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
 
 
 def is_loopback(host: str) -> bool:
@@ -15,19 +13,20 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-class LoopbackOnly:
-    """Refuse a foreign Host (DNS rebinding) or Origin (another site's script or form)."""
+def is_local(headers: Headers) -> bool:
+    """False for a foreign Host (DNS rebinding) or Origin, or a proxy that relays strangers."""
+    host = headers.get("host", "")
+    return (
+        is_loopback(re.sub(r":\d+$", "", host))
+        and headers.get("origin") in (None, f"http://{host}")
+        and not any(name in headers for name in ("forwarded", "x-forwarded-for", "x-real-ip"))
+    )
 
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self.app
-        if scope["type"] == "http":
-            headers = Headers(scope=scope)
-            host, origin = headers.get("host", ""), headers.get("origin")
-            local = is_loopback(re.sub(r":\d+$", "", host))
-            if not local or origin not in (None, f"http://{host}"):
-                detail = "This server answers only its own page and scripts on its own machine."
-                app = JSONResponse({"detail": detail}, 403)
-        await app(scope, receive, send)
+def is_same_origin(headers: Headers) -> bool:
+    """False for another site's script or form, which would be sent with the user's cookies."""
+    origin = headers.get("origin")
+    if origin is None or headers.get("sec-fetch-site") == "same-origin":
+        return True
+    # A page cannot forge these headers: to set one, it needs a preflight that is never granted.
+    return origin.partition("://")[2] in (headers.get("host"), headers.get("x-forwarded-host"))

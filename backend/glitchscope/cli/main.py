@@ -5,7 +5,7 @@ import sys
 import typer
 from pydantic import ValidationError
 
-from glitchscope.cli.commands import data, exchange, runs, service
+from glitchscope.cli.commands import accounts, data, exchange, runs, service
 from glitchscope.cli.options import option_name
 from glitchscope.errors import UserError, describe_invalid
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for commands in (data, runs, exchange, service):
     app.add_typer(commands.app)
+app.add_typer(accounts.app, name="account")
 
 
 def main() -> None:
@@ -29,6 +30,8 @@ def main() -> None:
         message, status = describe_invalid(error.errors(), option_name), 2
     except typer.TyperException as error:
         message, status = error.format_message(), 2
+    except typer.Abort:
+        message, status = "Stopped before an answer was given.", 1
     except UserError as error:
         message, status = str(error), 1
     typer.echo(f"Error: {' '.join(message.splitlines())}", err=True)

@@ -1,8 +1,10 @@
 """What the commands that run jobs have in common."""
 
+import logging
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event, Thread
 
 from pydantic import ValidationError
 
@@ -11,6 +13,9 @@ from glitchscope.processes import spawn
 from glitchscope.settings import Settings
 
 WORKER_LOG = "worker.log"
+LONGEST_LOG_BYTES = 10_000_000
+
+log = logging.getLogger(__name__)
 
 
 def read_settings() -> Settings:
@@ -29,8 +34,34 @@ def embedded_worker(
     if settings.broker_url:
         yield None
         return
+    path = settings.home / WORKER_LOG
+    if path.exists() and path.stat().st_size > LONGEST_LOG_BYTES:
+        path.replace(path.with_suffix(".old.log"))
     with (
-        (settings.home / WORKER_LOG).open("ab") as log,
-        spawn(settings, "glitchscope_worker.runtime.worker", *only_job, log=log) as worker,
+        path.open("ab") as file,
+        spawn(settings, "glitchscope_worker.runtime.worker", *only_job, log=file) as worker,
     ):
         yield worker
+
+
+@contextmanager
+def lasting_worker(settings: Settings) -> Iterator[None]:
+    """Like `embedded_worker`, for a server: one that dies is started again."""
+    stopping = Event()
+
+    def keep() -> None:
+        while not stopping.is_set():
+            with embedded_worker(settings) as worker:
+                while not stopping.wait(1):
+                    if worker and worker.poll() is not None:
+                        where = settings.home / WORKER_LOG
+                        log.warning("The worker stopped, so another is starting. See %s.", where)
+                        break
+
+    keeper = Thread(target=keep)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        keeper.join()

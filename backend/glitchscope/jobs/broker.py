@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import time
 from collections.abc import Collection
 from typing import Any
 
@@ -33,6 +34,7 @@ class Broker:
         self.catalog, self.only_job = catalog, only_job
         url = catalog.settings.broker_url
         self.file = None
+        self._up, self._up_until = True, 0.0
         self._options: dict[str, Any]
         if only_job:  # its worker must not take messages that are meant for a server's
             fast = {"polling_interval": transport.LOOK_SECONDS}
@@ -96,12 +98,16 @@ class Broker:
             log.warning("Cannot announce tasks; a worker will find them later: %s", error)
 
     def is_up(self) -> bool:
-        try:
-            with self.app.connection_for_write() as connection:
-                connection.default_channel.queue_declare("cpu")
-        except _DOWN:
-            return False
-        return True
+        """Every open page asks, so an answer is kept for a moment."""
+        if time.monotonic() > self._up_until:
+            self._up_until = time.monotonic() + 2
+            try:
+                with self.app.connection_for_write() as connection:
+                    connection.default_channel.queue_declare("cpu")
+                self._up = True
+            except _DOWN:
+                self._up = False
+        return self._up
 
     def forget_delivered(self) -> None:
         if self.file:

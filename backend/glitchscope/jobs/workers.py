@@ -28,8 +28,12 @@ def queue_for(stage: str, quick: bool, workers: Sequence[Worker]) -> Queue:
     return "gpu" if stage == "train" and gpu else "cpu"
 
 
-def can_take(worker: Worker, job_id: int, queue: Queue) -> bool:
-    return queue in worker.queues and worker.only_job in (None, job_id)
+def why_stuck(job_id: int, queue: Queue, workers: Sequence[Worker]) -> str | None:
+    """Say what to do if no worker can take a job's tasks."""
+    if any(queue in worker.queues and worker.only_job in (None, job_id) for worker in workers):
+        return None
+    why = f"none takes the {queue} queue" if workers else "none is running"
+    return f"No worker can take this job, because {why}. Start one with `glitchscope worker`."
 
 
 def beat(session: Session, worker: Worker) -> None:

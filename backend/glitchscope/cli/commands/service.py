@@ -7,7 +7,9 @@ import typer
 
 app = typer.Typer()
 
-Host = Annotated[str, typer.Option(help="A loopback address to listen on.")]
+Host = Annotated[
+    str, typer.Option(help="The address to listen on. Any but loopback requires sign-in.")
+]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 
 
