@@ -8,6 +8,8 @@ an image is its lowest frequency.
 import numpy as np
 from numpy.typing import NDArray
 
+from glitchscope.errors import UserError
+
 VERSION = 1
 DURATIONS = (0.5, 1.0, 2.0, 4.0)
 SCAN_SIZE = 224
@@ -22,6 +24,13 @@ VIEWS_FILE = "views.npy"  # (glitches, planes, durations, VIEW_SIZE, VIEW_SIZE)
 
 # In a model's folder: colour levels of shape (examples, input or output, panels, rows, columns).
 RECONSTRUCTIONS_FILE = "reconstructions.npy"
+
+
+def check_version(version: int | str | None, known: int = VERSION, what: str = "scans") -> None:
+    if str(version) != str(known):
+        raise UserError(
+            f"A newer Glitchscope stored the {what}, in format {version}. Upgrade to open them."
+        )
 
 
 def colour_levels(limit: float = COLOUR_LIMIT) -> NDArray[np.int64]:

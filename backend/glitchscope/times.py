@@ -1,18 +1,25 @@
 """GPS times as people type and read them."""
 
 import re
-import warnings
-from datetime import UTC, datetime
+import unicodedata
+from bisect import bisect_right
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo
 
-from astropy.time import Time
-from astropy.utils import iers
 from dateutil import parser
 
 from glitchscope.errors import UserError
 
-iers.conf.auto_download = False  # leap seconds come with astropy, and control rooms are offline
-
 LATEST_GPS = 4e9  # in 2106
+GPS_EPOCH = datetime(1980, 1, 6, tzinfo=UTC)
+DETECTOR_ZONES = {
+    "G1": "Europe/Berlin",
+    "H1": "America/Los_Angeles",
+    "K1": "Asia/Tokyo",
+    "L1": "America/Chicago",
+    "V1": "Europe/Rome",
+}
 _NUMBER = re.compile(
     r"(?:GPS[\s:=]*)?(\d{1,3}(?:,\d{3}){2,}(?:\.\d*)?|\d+\.?\d*(?:e\+?\d+)?)", re.I
 )
@@ -32,7 +39,7 @@ _HINT = "Give GPS seconds, like 1270281618.25, or a date, like 2020-04-07 17:00:
 
 def parse_time(text: str) -> float:
     """Return the GPS time of a number of GPS seconds or of a date, which is UTC by default."""
-    text = text.strip()
+    text = unicodedata.normalize("NFKC", text).strip()  # a Japanese keyboard types wide digits
     number = _NUMBER.fullmatch(text)
     gps = float(number[1].replace(",", "")) if number else _gps(_parse_date(text))
     if not 0 <= gps <= LATEST_GPS:
@@ -42,8 +49,23 @@ def parse_time(text: str) -> float:
 
 def utc(gps: float | None) -> str | None:
     """Return the ISO date in UTC, to the millisecond."""
-    with warnings.catch_warnings(action="ignore"):  # future leap seconds are unknown
-        return None if gps is None else f"{Time(gps, format='gps').utc.isot}Z"
+    return None if gps is None else _iso(gps, UTC).replace("+00:00", "Z")
+
+
+def local(gps: float | None, ifo: str | None) -> str | None:
+    """Return the ISO date at a detector, with its offset from UTC."""
+    if gps is None or ifo not in DETECTOR_ZONES:
+        return None
+    return _iso(gps, ZoneInfo(DETECTOR_ZONES[ifo]))
+
+
+def _iso(gps: float, zone: tzinfo) -> str:
+    gps = round(gps, 3)
+    begun = [midnight + earlier for earlier, midnight in enumerate(_leap_midnights())]
+    leaps = bisect_right(begun, gps)
+    date = GPS_EPOCH + timedelta(milliseconds=round(1000 * (gps - leaps)))
+    text = date.astimezone(zone).isoformat(timespec="milliseconds")
+    return f"{text[:17]}60{text[19:]}" if leaps and gps < begun[leaps - 1] + 1 else text
 
 
 def _parse_date(text: str) -> datetime:
@@ -77,5 +99,19 @@ def _offset(zone: str | None, seconds: int | None) -> int:
 
 
 def _gps(date: datetime) -> float:
-    with warnings.catch_warnings(action="ignore"):
-        return round(float(Time(date).gps), 6)
+    seconds = (date - GPS_EPOCH).total_seconds()
+    return round(seconds + bisect_right(_leap_midnights(), seconds), 6)
+
+
+@cache
+def _leap_midnights() -> list[float]:
+    """Return the end of each leap second, in seconds of the calendar since the GPS epoch.
+
+    The table is the one that comes with astropy: control rooms are offline. Its `Time` would take
+    seconds over a batch of dates.
+    """
+    from astropy.utils.iers import LeapSeconds
+
+    table = LeapSeconds.from_iers_leap_seconds()
+    dates = (datetime(int(row["year"]), int(row["month"]), 1, tzinfo=UTC) for row in table)
+    return [(date - GPS_EPOCH).total_seconds() for date in dates if date > GPS_EPOCH]

@@ -56,6 +56,7 @@ def upgrade() -> None:
     for table in ("model", "map", "clustering"):
         op.add_column(table, sa.Column("glitches", sa.Integer(), nullable=True))
         op.add_column(table, sa.Column("seconds", sa.Double(), nullable=True))
+    op.create_index(op.f("ix_source_end"), "source", ["end"], unique=False)
     op.add_column("cluster", sa.Column("glitches", sa.LargeBinary(), nullable=True))
     op.add_column("dataset", sa.Column("report", sa.JSON(), nullable=True))
     op.add_column("family", sa.Column("notes", sa.String(), server_default="", nullable=False))

@@ -38,6 +38,7 @@ def test_lookup_by_time_gives_the_rows_of_the_export(api):
     assert (answer["gps"], answer["coverage"]) == (row.time + 0.5, "analysed")
     near = catalog[(catalog.time - row.time - 0.5).abs() <= 40]
     assert sorted(item["id"] for item in answer["items"]) == sorted(near.id)
+    assert answer["items"][0].pop("offset") == -0.5
     assert answer["items"][0] == pytest.approx(row.replace({np.nan: None}).to_dict(), abs=1e-6)
     assert api.get("/glitches", params={"gps": answer["utc"]}).json()["items"][0]["id"] == row.id
 
@@ -65,7 +66,8 @@ def test_naming_labels_the_members_and_can_be_undone(api, name):
     assert (
         api.patch(f"/clusters/{cluster['id']}", json={"name": f" {name} "}).json()["name"] == name
     )
-    assert clusters(api)[0] == {**cluster, "name": name}
+    offers = [{"name": name, "glitches": cluster["size"]}]
+    assert clusters(api)[0] == {**cluster, "name": name, "offers": offers}
     labelled = api.installation.export().dropna(subset="label")
     assert set(labelled.label) == {f"'{name}" if name.startswith("=") else name}
     assert labelled.cluster.tolist() == [cluster["id"]] * cluster["size"]

@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Path, Query, Request
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.state import find_run
 from glitchscope.catalog.tables import Run
 from glitchscope.jobs.broker import Broker
+from glitchscope.runs.selection import LARGEST_ID as LARGEST_ID
 from glitchscope.runs.views import RunView, RunViews
 
-LARGEST_ID = 2**31 - 1
 Id = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+RunId = Annotated[
+    int | None,
+    Query(ge=1, le=LARGEST_ID, description="The run to ask; by default the current one."),
+]
 
 
 async def _catalog(request: Request) -> Catalog:

@@ -3,7 +3,8 @@
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from glitchscope.catalog.tables import Addition, Run
+from glitchscope.catalog.tables import Addition, Run, Trigger
+from glitchscope.errors import NotFoundError
 
 
 def dataset_ids(session: Session, run: Run) -> list[int]:
@@ -12,8 +13,21 @@ def dataset_ids(session: Session, run: Run) -> list[int]:
     return [run.dataset_id, *session.scalars(added)]
 
 
-def in_run(dataset_id: InstrumentedAttribute[int], run: Run) -> ColumnElement[bool]:
+def in_run(
+    dataset_id: InstrumentedAttribute[int] | ColumnElement[int], run: Run
+) -> ColumnElement[bool]:
     """Return the condition that a column, such as `Trigger.dataset_id`, is one of a run's."""
     first = select(Run.dataset_id).where(Run.id == run.id).correlate(None)
     added = select(Addition.dataset_id).filter_by(run_id=run.id).correlate(None)
     return dataset_id.in_(first.union_all(added))
+
+
+def find_trigger(session: Session, glitch_id: int, run: Run | None) -> Trigger:
+    """Return a glitch as a run measured it or, failing that, as the catalog lists it."""
+    query = select(Trigger).filter_by(glitch_id=glitch_id)
+    if run:
+        query = query.order_by(in_run(Trigger.dataset_id, run).desc())
+    trigger = session.scalar(query.order_by(Trigger.listed.desc(), Trigger.id.desc()).limit(1))
+    if trigger is None:
+        raise NotFoundError(f"There is no glitch {glitch_id}.")
+    return trigger

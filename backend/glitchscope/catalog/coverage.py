@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
 
+import numpy as np
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.contents import in_run
-from glitchscope.catalog.tables import Dataset, Run, Segment, Shard
-
-Coverage = Literal["analysed", "pending", "no_data"]
+from glitchscope.catalog.tables import Dataset, Run, Segment
+from glitchscope.files.intervals import Intervals, difference, union
 
 
 @dataclass(frozen=True)
@@ -24,44 +23,23 @@ class Span:
     reason: str | None
 
 
-def coverage(session: Session, gps: float, ifo: str | None) -> tuple[Coverage, str | None]:
-    """Say whether a time was searched, in one detector or in any, and if known why not."""
-    segments = select(Segment.reason, Dataset.size).join(Dataset)
-    segments = segments.where(Segment.start <= gps, Segment.end > gps)
-    planned = select(Shard.id).where(Shard.path.is_(None), Shard.start <= gps, Shard.end > gps)
-    if ifo:
-        segments, planned = segments.where(Segment.ifo == ifo), planned.where(Shard.ifo == ifo)
-    found = session.execute(segments).all()
-    searched = [size for reason, size in found if reason is None]
-    if any(size is not None for size in searched):
-        return "analysed", None
-    if searched or session.scalar(planned.limit(1)):  # triggers are listed once all are in
-        return "pending", None
-    return "no_data", found[0].reason if found else None
-
-
 def spans(session: Session, of: Run | Dataset | None) -> list[Span]:
     """Return the segments of a run, a dataset or the whole catalog, in order and joined."""
     wanted: ColumnElement[bool] = Dataset.size.is_not(None) if of is None else Dataset.id == of.id
     if isinstance(of, Run):
         wanted = in_run(Dataset.id, of)
-    joined: list[Span] = []
-    for row in session.execute(
-        select(Segment.ifo, Segment.start, Segment.end, Segment.reason)
-        .join(Dataset)
-        .where(wanted)
-        .order_by(Segment.ifo, Segment.start)
-    ):
-        span, last = Span(*row), joined[-1] if joined else None
-        if (
-            last
-            and (last.ifo, last.reason) == (span.ifo, span.reason)
-            and span.start - last.end < 1e-5
-        ):
-            joined[-1] = replace(last, end=max(last.end, span.end))
-        else:
-            joined.append(span)
-    return joined
+    kinds: dict[tuple[str, str | None], list[tuple[float, float]]] = defaultdict(list)
+    query = select(Segment.ifo, Segment.reason, Segment.start, Segment.end).join(Dataset)
+    for ifo, reason, start, end in session.connection().execute(query.where(wanted)):
+        kinds[ifo, reason].append((start, end))
+    found = []
+    told: dict[str, Intervals] = defaultdict(lambda: union([]))
+    # Analysed time comes first: an update analyses what was the edge of the data before it.
+    for ifo, reason in sorted(kinds, key=lambda kind: kind[1] or ""):
+        segments = difference(union(kinds[ifo, reason]), told[ifo])
+        told[ifo] = union(np.r_[told[ifo], segments])
+        found += [Span(ifo, start, end, reason) for start, end in segments.tolist()]
+    return sorted(found, key=lambda span: (span.ifo, span.start))
 
 
 def seconds_by_reason(segments: Iterable[Span]) -> dict[str | None, float]:

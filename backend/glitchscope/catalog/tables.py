@@ -89,7 +89,7 @@ class Source(Row):
     ifo: Mapped[str]
     rate: Mapped[int]
     start: Mapped[float]
-    end: Mapped[float]
+    end: Mapped[float] = mapped_column(index=True)
 
 
 class Shard(Row):
@@ -178,7 +178,7 @@ class Embedding(Base):
     __tablename__ = "embedding"
     model_id: Mapped[int] = mapped_column(ForeignKey("model.id"), primary_key=True)
     trigger_id: Mapped[int] = mapped_column(ForeignKey("trigger.id"), primary_key=True)
-    novelty: Mapped[float]
+    novelty: Mapped[float]  # the mean distance to its nearest learnt glitches, before any scaling
     latent: Mapped[bytes]  # little-endian float32
 
 

@@ -1,8 +1,9 @@
 """How glitches are learnt, mapped and clustered."""
 
+import math
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from glitchscope.errors import UserError
 from glitchscope.parameters.base import Parameters
@@ -34,6 +35,14 @@ class ModelParameters(Parameters):
     )
     kl_weight: float = Field(1, ge=0, le=100, description="Weight of the KL term in the loss.")
 
+    def steps(self, glitches: int) -> int:
+        """Return how many steps an epoch has."""
+        if self.steps_per_epoch:
+            return self.steps_per_epoch
+        if self.recipe == "paper":
+            return math.ceil((glitches - round(glitches * self.test_fraction)) / self.batch_size)
+        return round(min(max(math.sqrt(glitches), 40), 200))
+
 
 class MapParameters(Parameters):
     """How UMAP lays out the cloud."""
@@ -62,9 +71,39 @@ class LearningParameters(ClusterParameters, MapParameters, ModelParameters):
     """Everything that follows the scans."""
 
 
-class RetrainParameters(LearningParameters):
+def _gps(value: object) -> object:
+    """Take any spelling of a time, and keep it as GPS seconds."""
+    if not isinstance(value, str | int | float):
+        return value
+    from glitchscope.times import parse_time
+
+    return repr(parse_time(str(value)))
+
+
+class CutParameters(Parameters):
+    """Which glitches are learnt from. The rest are then placed among them, as new ones are."""
+
+    learn_start: str | None = Field(None, description="From this GPS time or date.")
+    learn_end: str | None = Field(None, description="Up to this GPS time or date.")
+    learn_ifo: str | None = Field(
+        None, pattern=r"^[A-Z0-9]{2}$", description="This detector alone, such as K1."
+    )
+    learn_snr_min: float | None = Field(None, ge=0, description="Least SNR.")
+    learn_snr_max: float | None = Field(None, ge=0, description="Greatest SNR.")
+    learn_frequency_min: float | None = Field(None, ge=0, description="Lowest peak, in Hz.")
+    learn_frequency_max: float | None = Field(None, ge=0, description="Highest peak, in Hz.")
+
+    _times = field_validator("learn_start", "learn_end", mode="before")(_gps)
+
+
+class LearntParameters(LearningParameters, CutParameters):
+    """What a run was learnt with."""
+
+
+class RetrainParameters(LearntParameters):
     """Learn the current run's glitches again."""
 
     redo: Literal["model", "map", "clusters"] = Field(
         "model", description="The first step to do again; those before it are reused."
     )
+    warm_start: bool = Field(False, description="Begin from the current model's weights.")

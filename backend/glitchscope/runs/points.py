@@ -1,76 +1,93 @@
 """A run's glitches as columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select
-from sqlalchemy.orm import Session
-
-from glitchscope.catalog.tables import DATASET_ORDER, Embedding, Membership, Position, Run, Trigger
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+NOVELTY_NEIGHBOURS = 10
+# Of glitches from a known family, about one in a hundred is stranger than this.
+UNFAMILIAR = 1.5
 
 
 @dataclass(frozen=True)
 class Points:
-    """One entry for each glitch, in the order of the dataset. A missing number is NaN."""
+    """One entry for each glitch, in the order in which they joined the run. NaN is no value.
+
+    The *learnt* glitches are those that the clustering was made from. The others with a scan were
+    *placed* among them afterwards.
+    """
 
     id: Indices
-    leaf: Indices  # -1 for an outlier
+    trigger: Indices
     time: Floats
     frequency: Floats
     snr: Floats
     duration: Floats
-    novelty: Floats
+    detector: NDArray[np.int32]  # a place in `detectors`, or -1
+    reference: NDArray[np.int32]  # a place in `references`, or -1
+    has_scan: Mask
+    latent: NDArray[np.float32]  # (glitches, latent size)
+    reach: Floats  # the mean latent distance to its nearest learnt glitches
     position: Floats  # (glitches, 3)
-    reference_label: list[str | None]
+    leaf: Indices  # -1 for an outlier
+    learnt: Mask
+    neighbours: NDArray[np.int32]  # (glitches, k): places of learnt glitches, the nearest first
+    detectors: list[str]
+    references: list[str]
 
     def index(self, glitch_ids: Indices) -> Indices:
         """Return where each glitch is in the columns, or -1."""
-        if not len(self.id):
-            return np.full(len(glitch_ids), -1)
-        found = np.searchsorted(self.id, glitch_ids, sorter=self._by_id)
-        index = self._by_id[np.minimum(found, len(self.id) - 1)]
-        return np.where(self.id[index] == glitch_ids, index, -1)
+        return self._places[np.minimum(glitch_ids, len(self._places) - 1)]
 
     @cached_property
-    def _by_id(self) -> Indices:
-        return np.argsort(self.id)
+    def embedded(self) -> Mask:
+        return ~np.isnan(self.reach)
+
+    @cached_property
+    def reference_label(self) -> list[str | None]:
+        labels: list[str | None] = np.array([*self.references, None])[self.reference].tolist()
+        return labels
+
+    @cached_property
+    def strangeness(self) -> Floats:
+        """How many times further a glitch is from its neighbours than they are from theirs."""
+        return strangeness(self.reach, self.reach, self.neighbours)
+
+    @cached_property
+    def novelty(self) -> Floats:
+        """About 1 for an ordinary glitch, and higher for a less familiar one.
+
+        Strangeness alone forgives whatever lands beside a loose family, and distance alone blames
+        that family's own members. This is their geometric mean.
+        """
+        usual = np.median(self.reach[self.learnt]) if self.learnt.any() else np.nan
+        return np.asarray(np.sqrt(self.strangeness * self.reach / np.maximum(usual, 1e-9)))
+
+    def extended(self, more: Self) -> Self:
+        """Append glitches whose `detectors` and `references` begin with these."""
+        arrays = {
+            field.name: np.concatenate([getattr(self, field.name), getattr(more, field.name)])
+            for field in fields(self)
+            if isinstance(getattr(self, field.name), np.ndarray)
+        }
+        return type(self)(**arrays, detectors=more.detectors, references=more.references)
+
+    @cached_property
+    def _places(self) -> Indices:
+        places = np.full(self.id.max(initial=0) + 2, -1)
+        places[self.id] = np.arange(len(self.id))
+        return places
 
 
-def load_points(session: Session, run: Run) -> Points:
-    query = (
-        select(
-            Trigger.reference_label,
-            Trigger.glitch_id,
-            Membership.leaf,
-            Trigger.time,
-            Trigger.frequency,
-            Trigger.snr,
-            Trigger.end - Trigger.start,
-            Embedding.novelty,
-            Position.x,
-            Position.y,
-            Position.z,
-        )
-        .select_from(Trigger)
-        .outerjoin(
-            Embedding, (Embedding.trigger_id == Trigger.id) & (Embedding.model_id == run.model_id)
-        )
-        .outerjoin(Position, (Position.trigger_id == Trigger.id) & (Position.map_id == run.map_id))
-        .outerjoin(
-            Membership,
-            (Membership.trigger_id == Trigger.id) & (Membership.clustering_id == run.clustering_id),
-        )
-        .where(Trigger.dataset_id == run.dataset_id)
-        .order_by(*DATASET_ORDER)
-    )
-    rows = session.connection().execute(query).all()
-    columns = np.array([row[1:] for row in rows], np.float64).reshape(-1, 10).T.copy()
-    ids, leaf = np.nan_to_num(columns[:2], nan=-1).astype(np.int64)
-    time, frequency, snr, duration, novelty = columns[2:7]
-    references = [row[0] for row in rows]
-    return Points(ids, leaf, time, frequency, snr, duration, novelty, columns[7:].T, references)
+def strangeness(reach: Floats, known_reach: Floats, neighbours: NDArray[np.integer]) -> Floats:
+    if not neighbours.size:
+        return np.full(len(reach), np.nan)
+    around: Floats = known_reach[neighbours[:, :NOVELTY_NEIGHBOURS]].mean(1)
+    return reach / np.maximum(around, 1e-9)

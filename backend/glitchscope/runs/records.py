@@ -1,20 +1,24 @@
 """Glitches as the API and the exports give them."""
 
 import math
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.state import current_run, find_run
 from glitchscope.catalog.tables import Dataset, Family, Glitch, Trigger, Witness
+from glitchscope.runs.points import Floats, Indices, Mask
 from glitchscope.runs.selection import Filters, Selection
 from glitchscope.runs.views import RunView, RunViews
-from glitchscope.times import parse_time
+
+Query = Select[*tuple[Any, ...]]
 
 _BATCH = 5000
 
@@ -23,7 +27,9 @@ _BATCH = 5000
 class GlitchRecord:
     """A glitch. Times are GPS seconds, `frequency` is in Hz, and `duration` in seconds.
 
-    `run` and the fields after it are empty for a glitch that is not in the run asked about.
+    `injection` marks one during a hardware injection, `no_scan` says why it has no scan, and
+    `witness` is the auxiliary channel with which hveto vetoed it. `run` and the fields after it
+    are empty for a glitch that is not in the run asked about.
     """
 
     id: int
@@ -44,82 +50,142 @@ class GlitchRecord:
     cluster: int | None
     confidence: float | None
     suggested_label: str | None
+    suggestion_confidence: float | None
     novelty: float | None
 
 
-def select_glitches() -> Select[*tuple[Any, ...]]:
-    """Begin a query for `records`. Add conditions on `Trigger` to it."""
-    query: Select[*tuple[Any, ...]] = select(
-        Trigger.glitch_id,
-        Trigger.ifo,
-        Trigger.time,
-        Trigger.frequency,
-        Trigger.snr,
-        Trigger.q,
-        Trigger.end - Trigger.start,
-        Family.name,
-        Trigger.reference_label,
-        Trigger.source_id,
-        Dataset.simulated,
-        Trigger.injection,
-        Trigger.no_scan,
-        Witness.channel,
-    )
-    return (
-        query.select_from(Trigger).join(Dataset).join(Glitch).outerjoin(Family).outerjoin(Witness)
-    )
+def view_of(session: Session, views: RunViews, run_id: int | None) -> RunView | None:
+    """Return the view of a run, or else of the current one if there is one."""
+    run = current_run(session) if run_id is None else find_run(session, run_id)
+    return views.view(session, run) if run else None
 
 
 def selected(session: Session, views: RunViews, selection: Selection) -> Iterator[GlitchRecord]:
     """Yield the glitches of a selection in time order."""
-    run = current_run(session) if selection.run is None else find_run(session, selection.run)
-    view = views.view(session, run) if run else None
-    query = _filtered(session, selection).order_by(Trigger.time, Trigger.glitch_id)
-    ids = None if selection.ids is None else set(selection.ids)
-    for record in records(session, query, view):
-        if (ids is None or record.id in ids) and (
-            not selection.cluster or record.cluster in selection.cluster
-        ):
-            yield record
+    view = view_of(session, views, selection.run)
+    if selection.ids is None and not selection.cluster:
+        return records(
+            session, _in_order(select_glitches().where(*conditions(session, selection))), view
+        )
+    return by_trigger(session, _trigger_ids(session, view, selection, selection.ids), view)
 
 
-def _filtered(session: Session, f: Filters) -> Select[*tuple[Any, ...]]:
-    query = select_glitches().where(
-        in_run(Trigger.dataset_id, find_run(session, f.run)) if f.run else Trigger.listed
+def page(
+    session: Session, view: RunView | None, filters: Filters, offset: int, limit: int
+) -> tuple[int, list[GlitchRecord]]:
+    """Return how many glitches pass the filters, and some of them in time order."""
+    if filters.cluster:
+        ids = _trigger_ids(session, view, filters, None)
+        return len(ids), list(by_trigger(session, ids[offset : offset + limit], view))
+    where = conditions(session, filters)
+    total = session.scalars(select(func.count()).select_from(Trigger).where(*where)).one()
+    ids = list(
+        session.scalars(_in_order(select(Trigger.id).where(*where)).offset(offset).limit(limit))
     )
-    for column, low, high in (
-        (Trigger.snr, f.snr_min, f.snr_max),
-        (Trigger.frequency, f.frequency_min, f.frequency_max),
-    ):
-        query = query.where(column >= low) if low is not None else query
-        query = query.where(column <= high) if high is not None else query
-    if f.start is not None:
-        query = query.where(Trigger.time >= parse_time(str(f.start)))
-    if f.end is not None:
-        query = query.where(Trigger.time < parse_time(str(f.end)))
-    if f.ifo:
-        query = query.where(Trigger.ifo == f.ifo.upper())
-    if f.family or f.unlabelled:
-        query = query.where(Family.name.in_(f.family) | (Family.id.is_(None) & f.unlabelled))
-    return query
+    return total, list(by_trigger(session, ids, view))
 
 
-def records(
-    session: Session, query: Select[*tuple[Any, ...]], view: RunView | None
+def conditions(session: Session, filters: Filters) -> list[ColumnElement[bool]]:
+    """Return the filters as conditions on `Trigger`, but for `cluster`: see `in_clusters`."""
+    # The sum keeps SQLite off the index of datasets, which it would prefer to that of times.
+    where = [
+        in_run(Trigger.dataset_id + 0, find_run(session, filters.run))
+        if filters.run
+        else Trigger.listed.is_(True)
+    ]
+    where += filters.measured()
+    if filters.family or filters.unlabelled:
+        names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in filters.family]
+        named = Glitch.family_id.in_(
+            select(Family.id).where(Family.name.in_(names)).correlate(None)
+        )
+        wanted = named | Glitch.family_id.is_(None) if filters.unlabelled else named
+        where.append(
+            select(Glitch.id)
+            .where(Glitch.id == Trigger.glitch_id, wanted)
+            .correlate(Trigger)
+            .exists()
+        )
+    return where
+
+
+def in_clusters(view: RunView | None, glitch_ids: Indices, clusters: Sequence[int]) -> Mask:
+    if not clusters or view is None or not view.cut.clusters:
+        return np.full(len(glitch_ids), not clusters)
+    places = view.cut.points.index(glitch_ids)
+    return (places >= 0) & np.isin(view.cut.cluster[places], clusters)
+
+
+def _in_order(query: Query) -> Query:
+    return query.order_by(Trigger.time.nulls_last(), Trigger.id)
+
+
+def by_trigger(
+    session: Session, trigger_ids: Sequence[int], view: RunView | None
 ) -> Iterator[GlitchRecord]:
-    for rows in session.connection().execute(query).partitions(_BATCH):
-        ids = np.array([row[0] for row in rows])
-        places = view.cut.points.index(ids).tolist() if view else [-1] * len(rows)
-        for row, place in zip(rows, places, strict=True):
-            learnt = _learnt(view, place) if view and place >= 0 else (None,) * 5
-            yield GlitchRecord(*(*row, *learnt))
+    """Yield the glitches that these triggers measured, in the same order."""
+    for first in range(0, len(trigger_ids), _BATCH):
+        part = trigger_ids[first : first + _BATCH]
+        query = select_glitches().add_columns(Trigger.id).where(Trigger.id.in_(set(part)))
+        rows = {row[-1]: row[:-1] for row in session.connection().execute(query)}
+        yield from _complete([rows[key] for key in part], view)
 
 
-def _learnt(view: RunView, place: int) -> tuple[Any, ...]:
-    novelty = float(view.cut.points.novelty[place])
-    known_novelty = None if math.isnan(novelty) else novelty
-    cluster = int(view.cut.cluster[place])
-    if cluster < 0:
-        return view.run_id, None, None, None, known_novelty
-    confidence = round(float(view.cut.confidence[place]), 3)
-    return view.run_id, cluster, confidence, view.names[cluster].name, known_novelty
+def records(session: Session, query: Query, view: RunView | None) -> Iterator[GlitchRecord]:
+    for rows in (
+        session.connection().execute(query.execution_options(yield_per=_BATCH)).partitions()
+    ):
+        yield from _complete(rows, view)
+
+
+def select_glitches() -> Query:
+    query: Query = select(
+        *(Trigger.glitch_id, Trigger.ifo, Trigger.time, Trigger.frequency, Trigger.snr, Trigger.q),
+        *(Trigger.end - Trigger.start, Family.name, Trigger.reference_label, Trigger.source_id),
+        *(Dataset.simulated, Trigger.injection, Trigger.no_scan, Witness.channel),
+    )
+    query = query.select_from(Trigger).join(Dataset).join(Glitch)
+    return query.outerjoin(Family).outerjoin(Witness)
+
+
+def _trigger_ids(
+    session: Session, view: RunView | None, filters: Filters, only: Sequence[int] | None
+) -> list[int]:
+    query = _in_order(select(Trigger.id, Trigger.glitch_id).where(*conditions(session, filters)))
+    if only is not None and len(only) <= _BATCH:
+        query = query.where(Trigger.glitch_id.in_(only))
+    rows = chain.from_iterable(session.connection().execute(query))
+    triggers, glitches = np.fromiter(rows, np.int64).reshape(-1, 2).T
+    wanted = in_clusters(view, glitches, filters.cluster)
+    ids: list[int] = triggers[wanted if only is None else wanted & np.isin(glitches, only)].tolist()
+    return ids
+
+
+def _complete(rows: Sequence[Sequence[Any]], view: RunView | None) -> Iterator[GlitchRecord]:
+    """Add what a run has learnt to the rows of `select_glitches`."""
+    learnt: list[tuple[Any, ...]] = [(None,) * 6] * len(rows)
+    if view:
+        places = view.cut.points.index(np.array([row[0] for row in rows], np.int64))
+        for row, values in zip(
+            np.flatnonzero(places >= 0), _learnt(view, places[places >= 0]), strict=True
+        ):
+            learnt[row] = values
+    return (GlitchRecord(*(*row, *more)) for row, more in zip(rows, learnt, strict=True))
+
+
+def _learnt(view: RunView, places: Indices) -> Iterator[tuple[Any, ...]]:
+    cut, suggested = view.cut, view.suggester.suggest(places)
+    names = {key: family.name for key, family in view.verdicts.families.items()}
+    return zip(
+        [view.run_id] * len(places),
+        [None if key < 0 else key for key in cut.cluster[places].tolist()],
+        _known(cut.confidence[places].round(3)),
+        map(names.get, suggested.family.tolist()),
+        _known(suggested.confidence),
+        _known(cut.points.novelty[places].round(4)),
+        strict=True,
+    )
+
+
+def _known(values: Floats) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in values.tolist()]

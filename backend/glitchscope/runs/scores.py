@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glitchscope.runs.cut import Cut
-from glitchscope.runs.points import Floats, Indices
+from glitchscope.runs.cut import Cut, spread
+from glitchscope.runs.points import Indices
 
 SILHOUETTE_SAMPLE = 200
 
@@ -73,13 +73,13 @@ def silhouettes(cut: Cut) -> list[Silhouettes]:
     # Mean distances to a cluster come from up to 2,000 of its members, which is good to 1%.
     budget = max(50, 20_000 // len(cut.members))
     targets = [
-        _sample(cut.points.position[index], min(2000, budget)) for index in cut.members.values()
+        cut.points.position[spread(index, min(2000, budget))] for index in cut.members.values()
     ]
     sizes = np.array([len(target) for target in targets])
     everyone = np.concatenate(targets)
     found = []
     for own, key in enumerate(cut.members):
-        queries = _sample(targets[own], min(SILHOUETTE_SAMPLE, budget // 4))
+        queries = targets[own][spread(np.arange(sizes[own]), min(SILHOUETTE_SAMPLE, budget // 4))]
         sums = np.add.reduceat(cdist(queries, everyone), sizes.cumsum() - sizes, axis=1)
         inside = sums[:, own] / max(sizes[own] - 1, 1)
         outside = np.delete(sums / sizes, own, axis=1).min(1)
@@ -90,7 +90,3 @@ def silhouettes(cut: Cut) -> list[Silhouettes]:
             Silhouettes(key, float(values.mean()), np.sort(values)[::-1].round(4).tolist())
         )
     return found
-
-
-def _sample(points: Floats, count: int) -> Floats:
-    return points.take(np.linspace(0, len(points) - 1, min(count, len(points)), dtype=np.int64), 0)

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
+
+from glitchscope.scanformat import check_version
 
 Ints = NDArray[np.int32]
 VERSION = 1
@@ -32,6 +35,13 @@ class Tree:
             groups[node] = groups.pop(left) + groups.pop(right)
         return [sorted(group) for group in groups.values()]
 
+    def cluster_of_leaf(self, clusters: int) -> NDArray[np.int64]:
+        """Number each leaf's cluster at a cut. A spare last entry gives -1 for a leaf of -1."""
+        numbers = np.full(self.leaf_count + 1, -1)
+        for number, leaves in enumerate(self.cut(clusters)):
+            numbers[leaves] = number
+        return numbers
+
     def split(self, leaves: list[int]) -> list[list[int]]:
         """Part two or more leaves at the last merge that joins any of them."""
         groups = {leaf: [leaf] for leaf in leaves}
@@ -54,7 +64,7 @@ class Tree:
 
 @dataclass(frozen=True)
 class ClusteringFile:
-    """What is needed to judge any cut. Arrays over glitches are in the order of the dataset."""
+    """What is needed to judge any cut. Arrays over glitches hold the learnt ones, in order."""
 
     tree: Tree
     neighbours: Ints  # (glitches, k), nearest first
@@ -70,6 +80,8 @@ class ClusteringFile:
 
     @classmethod
     def load(cls, path: Path) -> "ClusteringFile":
+        with safe_open(path, "numpy") as file:
+            check_version(file.metadata().get("format"), VERSION, "clusters")
         arrays = load_file(path)
         repeats = [
             (arrays[f"repeat.{index}.leaves"], Tree(arrays[f"repeat.{index}.merges"]))

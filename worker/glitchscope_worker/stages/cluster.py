@@ -1,21 +1,19 @@
 """Cluster, work out the diagnostics, and make the run current."""
 
+import time
 from dataclasses import asdict
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import insert_rows
-from glitchscope.catalog.state import make_current
 from glitchscope.catalog.tables import (
-    DATASET_ORDER,
     Clustering,
     Json,
     Membership,
-    Position,
-    Trigger,
+    Run,
 )
 from glitchscope.parameters.learning import ClusterParameters, LearningParameters
 from glitchscope.runs.editing import cut_at
@@ -27,7 +25,8 @@ from glitchscope_worker.science.clustering.hierarchy import Hierarchy, Ints
 from glitchscope_worker.science.neighbours import nearest_neighbours
 from glitchscope_worker.stages.context import Context
 from glitchscope_worker.stages.hardware import choose_device
-from glitchscope_worker.stages.latents import load_latents
+from glitchscope_worker.stages.learning import to_learn
+from glitchscope_worker.stages.place import complete
 
 REPEATS = 5  # with other seeds, to measure each cluster's stability
 REPEAT_SHARE = 0.9  # of the glitches, since a seed alone barely moves some methods
@@ -35,13 +34,24 @@ STEPS = REPEATS + sweep.ROWS
 
 
 def run(context: Context) -> None:
+    with context.catalog.session() as session:
+        clustered = context.run(session).clustering_id is not None
+    if not clustered:
+        _make_clustering(context)
+    complete(context)
+
+
+def _make_clustering(context: Context) -> None:
+    began = time.monotonic()
     p = LearningParameters.among(context.job.parameters)
     with context.catalog.session() as session:
         new_run = context.run(session)
-        trigger_ids, latents = load_latents(session, new_run.model_id)
-        positions = _load_positions(session, new_run.map_id)
-        earlier = session.scalar(select(Clustering).filter_by(map_id=new_run.map_id).limit(1))
-    count = len(latents)
+        known, places = to_learn(session, context.home, new_run)
+        # The sweep depends only on the points of the map, so an earlier clustering may have it.
+        same_map = select(Clustering).join(Run).where(Run.map_id == new_run.map_id)
+        earlier = session.scalar(same_map.where(Clustering.glitches == len(places)).limit(1))
+    trigger_ids, positions = known.trigger[places].tolist(), known.position[places]
+    latents, count = torch.from_numpy(known.latent[places]), len(places)
     k = neighbour_count(count)
     device = choose_device(context.catalog.settings)
     # With some to spare, so that each repeat finds its neighbours among these.
@@ -63,13 +73,15 @@ def run(context: Context) -> None:
     file = context.folder("clusterings") / "tree.safetensors"
     ClusteringFile(tree, nearest[:, :k], repeats, sweep_labels).save(file)
     path = context.publish(file)
-    with context.finish() as (session, _, _):
+    with context.write() as (session, _, _):
         clustering = Clustering(
             map_id=new_run.map_id,
             parameters=p.model_dump(include={"seed", *ClusterParameters.model_fields}),
             path=path,
             automatic_cut=hierarchy.clusters,
             sweep=rows,
+            glitches=count,
+            seconds=None if earlier else time.monotonic() - began,
         )
         session.add(clustering)
         session.flush()
@@ -84,7 +96,6 @@ def run(context: Context) -> None:
         insert_rows(session, Membership, members)
         cut_at(session, clustering.id, tree, hierarchy.clusters)
         context.run(session).clustering_id = clustering.id
-        make_current(session, context.run(session))
 
 
 def _cluster(
@@ -107,17 +118,9 @@ def _among(nearest: Ints, kept: NDArray[np.bool_], k: int) -> Ints:
 def _sweep(
     context: Context, positions: NDArray[np.float64], seed: int, earlier: Clustering | None
 ) -> tuple[list[Json], NDArray[np.uint8]]:
-    """The sweep depends only on the map, so take it from an earlier clustering of that."""
     if earlier:
         return earlier.sweep, ClusteringFile.load(context.home / earlier.path).sweep_labels
     rows, labels = sweep.sweep(
         positions, seed, lambda done: context.progress(REPEATS + done, STEPS)
     )
     return list(map(asdict, rows)), labels
-
-
-def _load_positions(session: Session, map_id: int | None) -> NDArray[np.float64]:
-    query = (
-        select(Position.x, Position.y, Position.z).join(Trigger).where(Position.map_id == map_id)
-    )
-    return np.array([tuple(row) for row in session.execute(query.order_by(*DATASET_ORDER))])

@@ -1,6 +1,7 @@
 """Read batches from the scan store, which has a folder of two arrays for each shard."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,24 +9,28 @@ import torch
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.tables import DATASET_ORDER, Shard, Trigger
+from glitchscope.catalog.tables import Shard, Trigger
+from glitchscope.scanformat import check_version
 
 
 class ScanReader:
-    """One kind of array, `IMAGES_FILE` or `VIEWS_FILE`, for a whole dataset in its order."""
+    """One kind of array, `IMAGES_FILE` or `VIEWS_FILE`, for some triggers in a given order."""
 
     def __init__(
-        self, session: Session, home: Path, dataset_id: int, name: str, device: torch.device
+        self, session: Session, home: Path, triggers: Sequence[int], name: str, device: torch.device
     ) -> None:
         self.device = device
-        rows = session.execute(
-            select(Trigger.id, Trigger.glitch_id, Shard.path, Trigger.slot)
-            .join(Shard)
-            .where(Trigger.dataset_id == dataset_id)
-            .order_by(*DATASET_ORDER)
-        ).all()
-        self.trigger_ids = [row.id for row in rows]
-        self.glitch_ids = [row.glitch_id for row in rows]
+        query = select(Trigger.id, Shard.path, Shard.format, Trigger.slot).join(Shard)
+        found = {
+            row.id: row
+            for first in range(0, len(triggers), 10_000)
+            for row in session.execute(
+                query.where(Trigger.id.in_(triggers[first : first + 10_000]))
+            )
+        }
+        rows = [found[key] for key in triggers]
+        for version in {row.format for row in rows}:
+            check_version(version)
         files = {path: home / path / name for path in {row.path for row in rows}}
         # Read by offset, since maps would hold a descriptor a shard and count as our own memory.
         starts = {}
@@ -34,6 +39,9 @@ class ScanReader:
             starts[path], self.shape = array.offset, array.shape[1:]
         size = int(np.prod(self.shape))
         self._places = [(str(files[row.path]), starts[row.path] + row.slot * size) for row in rows]
+
+    def __len__(self) -> int:
+        return len(self._places)
 
     def __call__(self, indices: torch.Tensor) -> tuple[torch.Tensor]:
         scans = np.empty((len(indices), *self.shape), np.uint8)

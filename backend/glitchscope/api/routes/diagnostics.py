@@ -6,7 +6,7 @@ import numpy as np
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 
-from glitchscope.api.dependencies import CatalogDep, RunDep, ViewDep, ViewsDep
+from glitchscope.api.dependencies import CatalogDep, RunDep, SessionDep, ViewDep, ViewsDep
 from glitchscope.api.responses import BINARY, PNG, cacheable, documented, viridis_png
 from glitchscope.api.routes.jobs import Loss
 from glitchscope.catalog.tables import Clustering, Model, Run
@@ -52,16 +52,19 @@ def get_diagnostics(run: RunDep, view: ViewDep) -> Diagnostics:
 
 @router.get("/sweep/{method}/{k}", **documented(BINARY))
 def get_sweep_labels(
-    request: Request, views: ViewsDep, run: RunDep, method: SweepMethod, k: int
+    request: Request, session: SessionDep, views: ViewsDep, run: RunDep, method: SweepMethod, k: int
 ) -> Response:
     """The clusters that one method and k give: a byte from 0 to k - 1 for each glitch.
 
-    The order is that of the run's columns, and cluster 0 is the largest. To keep the result,
-    submit a `retrain` job with `redo` set to `clusters`.
+    The order is that of the run's columns, and cluster 0 is the largest. A glitch that was not
+    learnt has 255. To keep the result, submit a `retrain` job with `redo` set to `clusters`.
     """
     for row, point in enumerate(_learnt(run)[1].sweep):
         if (point["method"], point["k"]) == (method, k):
-            return cacheable(request, views.file(run).sweep_labels[row].tobytes())
+            learnt = views.points(session, run).learnt
+            labels = np.full(len(learnt), 255, np.uint8)
+            labels[learnt] = views.file(run).sweep_labels[row]
+            return cacheable(request, labels.tobytes())
     raise NotFoundError(f"The sweep has no {method} clustering with k = {k}.")
 
 

@@ -1,82 +1,91 @@
-"""Families, and the history of labelling."""
+"""Label glitches, and look after the families."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
-from sqlalchemy import Select, exists, func, select
-from sqlalchemy.orm import Session, aliased
+import numpy as np
+from fastapi import APIRouter
+from pydantic import BaseModel, Field, StringConstraints
 
-from glitchscope.api.dependencies import Id, SessionDep
-from glitchscope.catalog import labels
-from glitchscope.catalog.tables import Family, Glitch, LabelChange, LabelEvent
+from glitchscope.api.dependencies import Id, SessionDep, ViewsDep
+from glitchscope.api.editing import Edit, GlitchIds, Text
+from glitchscope.api.identity import UserDep
+from glitchscope.api.routes.history import EventRecord, commit
+from glitchscope.catalog import families, labels
+from glitchscope.catalog.state import current_run, revise
+from glitchscope.runs import selection
 
 router = APIRouter(tags=["labels"])
+
+Notes = Annotated[str, StringConstraints(max_length=20_000, pattern=r"^[^\x00]*$")]
 
 
 class FamilyRecord(BaseModel):
     id: int
     name: str
-    colour: int
-    size: int
+    colour: int = Field(description="A place in the page's palette.")
+    notes: str
+    size: int = Field(description="In the whole catalog.")
 
 
 class Families(BaseModel):
     items: list[FamilyRecord]
 
 
-class EventRecord(BaseModel):
-    id: int
-    description: str
-    author: str | None
-    created: float = Field(description="Unix time.")
-    glitches: int
-    undoes: int | None
-    undone: bool
+class Labelling(Edit):
+    ids: GlitchIds
+    family: Text | None = Field(description="A name, new or not. Null takes the labels away.")
 
 
-class Events(BaseModel):
-    items: list[EventRecord]
+class FamilyChange(Edit):
+    name: Text | None = None
+    colour: int | None = Field(None, ge=0, le=999)
+    notes: Notes | None = None
+
+
+class FamilyMerge(Edit):
+    into: selection.Id
+
+
+@router.post("/labels")
+def label_glitches(
+    session: SessionDep, views: ViewsDep, user: UserDep, body: Labelling
+) -> EventRecord:
+    """Label some glitches, as one event that can be undone."""
+    run = current_run(session)
+    shown = [naming.colour for naming in views.view(session, run).names.values()] if run else []
+    revise(session)
+    ids = sorted(set(body.ids))
+    family, description = None, f"Cleared the label of {labels.count(ids)}"
+    if body.family:
+        family = families.find_or_add(session, body.family)
+        description = f"Labelled {labels.count(ids)} “{family.name}”"
+    colour = families.free_colour([*shown, *(other.colour for other in families.in_use(session))])
+    return commit(session, labels.label(session, ids, family, description, body.by(user), colour))
 
 
 @router.get("/families")
-def list_families(session: SessionDep) -> Families:
+def list_families(session: SessionDep, views: ViewsDep) -> Families:
     """List the names that glitches are labelled with."""
-    query = select(Family.id, Family.name, Family.colour, func.count().label("size")).join(Glitch)
-    rows = session.execute(query.group_by(Family.id).order_by(Family.name)).mappings()
-    return Families(items=[FamilyRecord(**row) for row in rows])
-
-
-@router.get("/label-events")
-def list_label_events(
-    session: SessionDep, limit: Annotated[int, Query(ge=1, le=1000)] = 20
-) -> Events:
-    """List who labelled what and when, the latest first."""
-    return Events(
-        items=_events(session, select(LabelEvent).order_by(LabelEvent.id.desc()).limit(limit))
+    in_use = sorted(families.in_use(session), key=lambda family: family.name.casefold())
+    most = max((family.id for family in in_use), default=0)
+    sizes = np.bincount(views.verdicts(session).by_glitch, minlength=most + 1)
+    return Families(
+        items=[FamilyRecord(**families.state(family), size=sizes[family.id]) for family in in_use]
     )
 
 
-@router.post("/label-events/{event_id}/undo")
-def undo_label_event(session: SessionDep, event_id: Id) -> EventRecord:
-    """Put back the labels from before an event, except where a later one has changed them."""
-    event = labels.undo(session, event_id, author=None)
-    session.commit()
-    return _events(session, select(LabelEvent).filter_by(id=event.id))[0]
+@router.patch("/families/{family_id}")
+def change_family(
+    session: SessionDep, user: UserDep, family_id: Id, body: FamilyChange
+) -> EventRecord:
+    """Change a family's name, colour or notes. What is left out stays."""
+    fields = body.model_dump(include={"name", "colour", "notes"})
+    return commit(session, labels.edit_family(session, family_id, body.by(user), **fields))
 
 
-def _events(session: Session, query: Select[LabelEvent]) -> list[EventRecord]:
-    size = select(func.count()).where(LabelChange.event_id == LabelEvent.id).scalar_subquery()
-    undone = exists().where(aliased(LabelEvent).undoes == LabelEvent.id)
-    return [
-        EventRecord(
-            id=event.id,
-            description=event.description,
-            author=event.author,
-            created=event.created,
-            glitches=glitches,
-            undoes=event.undoes,
-            undone=is_undone,
-        )
-        for event, glitches, is_undone in session.execute(query.add_columns(size, undone))
-    ]
+@router.post("/families/{family_id}/merge")
+def merge_family(
+    session: SessionDep, user: UserDep, family_id: Id, body: FamilyMerge
+) -> EventRecord:
+    """Move a family's members and notes into another."""
+    return commit(session, labels.merge_families(session, family_id, body.into, body.by(user)))

@@ -1,23 +1,34 @@
-"""Runs, and their glitches as binary columns."""
+"""Runs: list and compare them, choose the current one, and delete one."""
 
-from typing import Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from glitchscope.api.dependencies import RunDep, SessionDep, ViewsDep
-from glitchscope.api.responses import BINARY, cacheable, documented
+from glitchscope.api.dependencies import (
+    LARGEST_ID,
+    CatalogDep,
+    RunDep,
+    SessionDep,
+    ViewDep,
+    ViewsDep,
+)
+from glitchscope.api.identity import needs
+from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.coverage import Span, seconds_by_reason, spans
-from glitchscope.catalog.state import current_run
-from glitchscope.catalog.tables import Run, Shard
-from glitchscope.parameters.learning import LearningParameters
+from glitchscope.catalog.state import current_run, find_run, make_current, revise
+from glitchscope.catalog.tables import Dataset, Run, Shard
+from glitchscope.jobs.retraining import Estimate, estimate
+from glitchscope.parameters.learning import LearntParameters, RetrainParameters
+from glitchscope.runs.comparison import Change, compare_runs
+from glitchscope.runs.deleting import delete_run
+from glitchscope.runs.selection import Id
 
 router = APIRouter(prefix="/runs", tags=["runs"])
 
-Column = Literal["id", "position", "time", "frequency", "snr", "novelty", "cluster", "confidence"]
-_TYPES = {"id": "<u4", "time": "<f8", "cluster": "<i4"}
+MOST_SKIPPED = 1000
 
 
 class Skipped(BaseModel):
@@ -29,15 +40,17 @@ class RunRecord(BaseModel):
     id: int
     current: bool
     completed: float | None = Field(description="Unix time.")
+    parent: int | None = Field(description="The run that it is a retraining of.")
     glitches: int
+    added: int = Field(description="How many of its glitches came after its first dataset.")
     has_map: bool
     note: str | None = Field(description="Why there is no map.")
     simulated: bool
-    source: str = Field(description="`strain` or `images`.")
+    source: str = Field(description="`strain`, `images` or `triggers`.")
     detectors: list[str]
     analysed_seconds: float
     skipped: list[Skipped] = Field(description="Files that could not be used.")
-    parameters: LearningParameters
+    parameters: LearntParameters
 
 
 class Runs(BaseModel):
@@ -48,11 +61,42 @@ class Segments(BaseModel):
     items: list[Span]
 
 
+class Choice(BaseModel):
+    id: Id
+
+
+class Deleted(BaseModel):
+    freed_bytes: int
+
+
+class Comparison(BaseModel):
+    earlier: int
+    later: int
+    items: list[Change] = Field(description="The most surprising first.")
+
+
 @router.get("")
 def list_runs(session: SessionDep) -> Runs:
     """List the finished runs, the newest first."""
-    runs = session.scalars(select(Run).where(Run.completed.is_not(None)).order_by(Run.id.desc()))
+    finished = select(Run).where(Run.completed.is_not(None), Run.deleted.is_(None))
+    runs = session.scalars(finished.order_by(Run.id.desc()))
     return Runs(items=[_record(session, run) for run in runs.all()])
+
+
+@router.put("/current")
+def choose_run(session: SessionDep, body: Choice) -> RunRecord:
+    """Make any finished run the current one."""
+    revise(session)
+    run = find_run(session, body.id)
+    make_current(session, run)
+    session.commit()
+    return _record(session, run)
+
+
+@router.post("/current/estimate", **needs("viewer"))
+def estimate_retraining(session: SessionDep, body: RetrainParameters) -> Estimate:
+    """Check the parameters of a `retrain` job, and say about how long it would take."""
+    return estimate(session, body.model_dump(exclude_unset=True))
 
 
 @router.get("/{run}")
@@ -66,33 +110,43 @@ def list_segments(session: SessionDep, run: RunDep) -> Segments:
     return Segments(items=spans(session, run))
 
 
-@router.get("/{run}/columns/{column}", **documented(BINARY))
-def get_column(
-    request: Request, session: SessionDep, views: ViewsDep, run: RunDep, column: Column
-) -> Response:
-    """One little-endian value for each glitch of the run, in the same order in every column.
+@router.delete("/{run}", **needs("admin"))
+def remove_run(catalog: CatalogDep, run: RunDep) -> Deleted:
+    """Free the disk space that only this run uses. Its glitches and their labels stay."""
+    return Deleted(freed_bytes=delete_run(catalog, run.id))
 
-    `id` is uint32, `time` is float64, and `cluster` is int32, with -1 for an outlier. The rest
-    are float32, three to a glitch for `position`. A missing value is NaN.
-    """
-    cut = views.cut(session, run)
-    values = getattr(cut if column in ("cluster", "confidence") else cut.points, column)
-    return cacheable(request, values.astype(_TYPES.get(column, "<f4")).tobytes())
+
+@router.get("/{run}/comparison")
+def compare_with(
+    session: SessionDep,
+    views: ViewsDep,
+    view: ViewDep,
+    earlier: Annotated[int, Query(ge=1, le=LARGEST_ID, description="A run's id.")],
+) -> Comparison:
+    """Say which clusters of an earlier run were kept, split or merged, and which are new."""
+    changes = compare_runs(views.view(session, find_run(session, earlier)), view)
+    return Comparison(earlier=earlier, later=view.run_id, items=changes)
 
 
 def _record(session: Session, run: Run) -> RunRecord:
-    detectors = session.scalars(select(Shard.ifo).filter_by(dataset_id=run.dataset_id).distinct())
+    query = select(Dataset.size, Dataset.simulated, Dataset.skipped).where(in_run(Dataset.id, run))
+    sizes, simulated, skipped = zip(*session.execute(query), strict=True)
+    detectors = select(Shard.ifo).where(in_run(Shard.dataset_id, run)).distinct()
+    segments = spans(session, run)
+    glitches = sum(filter(None, sizes))
     return RunRecord(
         id=run.id,
         current=run is current_run(session),
         completed=run.completed,
-        glitches=run.dataset.size or 0,
+        parent=run.parent_id,
+        glitches=glitches,
+        added=glitches - (run.dataset.size or 0),
         has_map=run.map_id is not None,
         note=run.note,
-        simulated=run.dataset.simulated,
+        simulated=any(simulated),
         source=run.dataset.kind,
-        detectors=sorted(filter(None, detectors)),
-        analysed_seconds=seconds_by_reason(spans(session, run)).get(None, 0),
-        skipped=[Skipped(**file) for file in run.dataset.skipped],
-        parameters=LearningParameters(**run.parameters),
+        detectors=sorted(filter(None, session.scalars(detectors))),
+        analysed_seconds=seconds_by_reason(segments).get(None, 0),
+        skipped=[Skipped(**file) for files in skipped for file in files][:MOST_SKIPPED],
+        parameters=LearntParameters.among(run.parameters),
     )

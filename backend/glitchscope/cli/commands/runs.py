@@ -1,6 +1,6 @@
 """Commands that work on runs."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,3 +20,19 @@ def retrain(**given: Any) -> None:
     from glitchscope.cli.run import run_retraining
 
     run_retraining(given)
+
+
+@app.command()
+def runs(
+    use: Annotated[
+        int | None, typer.Option(min=1, max=2**31 - 1, help="Make this run current.")
+    ] = None,
+    delete: Annotated[
+        int | None,
+        typer.Option(min=1, max=2**31 - 1, help="Free this run's disk space. Labels stay."),
+    ] = None,
+) -> None:
+    """List the runs, go back to one, or delete one."""
+    from glitchscope.cli.runs import manage_runs
+
+    manage_runs(use, delete)
