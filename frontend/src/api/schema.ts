@@ -4,158 +4,42 @@
  */
 
 export interface paths {
-    "/api/v1/health": {
+    "/api/v1/accounts": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        /** Get Health */
-        get: operations["get_health"];
+        /** List Accounts */
+        get: operations["list_accounts"];
         put?: never;
-        post?: never;
+        /** Create Account */
+        post: operations["create_account"];
         delete?: never;
         options?: never;
         head?: never;
         patch?: never;
         trace?: never;
     };
-    "/api/v1/glitches": {
+    "/api/v1/accounts/{account_id}": {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
         /**
-         * List Glitches
-         * @description List the catalog's glitches that peak near a time, the nearest first, or else all of them.
+         * Change Account
+         * @description Accounts are disabled, never deleted, so that a name on a label always means one person.
          */
-        get: operations["list_glitches"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/glitches/{glitch_id}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Glitch */
-        get: operations["get_glitch"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/glitches/{glitch_id}/qscan.png": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Qscan
-         * @description A Q-scan of 224 x 224 pixels in viridis, centred on the glitch, with log frequency upward.
-         */
-        get: operations["get_qscan"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/runs": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Runs
-         * @description List the finished runs, the newest first.
-         */
-        get: operations["list_runs"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/runs/{run}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /** Get Run */
-        get: operations["get_run"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/runs/{run}/segments": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Segments
-         * @description List the time that was analysed, and with a `reason` the time that was not.
-         */
-        get: operations["list_segments"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/runs/{run}/columns/{column}": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * Get Column
-         * @description One little-endian value for each glitch of the run, in the same order in every column.
-         *
-         *     `id` is uint32, `time` is float64, and `cluster` is int32, with -1 for an outlier. The rest
-         *     are float32, three to a glitch for `position`. A missing value is NaN.
-         */
-        get: operations["get_column"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
+        patch: operations["change_account"];
         trace?: never;
     };
     "/api/v1/runs/{run}/clusters": {
@@ -255,47 +139,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/v1/families": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Families
-         * @description List the names that glitches are labelled with.
-         */
-        get: operations["list_families"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/label-events": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Label Events
-         * @description List who labelled what and when, the latest first.
-         */
-        get: operations["list_label_events"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/api/v1/label-events/{event_id}/undo": {
+    "/api/v1/runs/{run}/recluster": {
         parameters: {
             query?: never;
             header?: never;
@@ -305,10 +149,109 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Undo Label Event
-         * @description Put back the labels from before an event, except where a later one has changed them.
+         * Recluster Selection
+         * @description Cluster some glitches by themselves. They leave their clusters for new ones.
          */
-        post: operations["undo_label_event"];
+        post: operations["recluster_selection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/columns/{column}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Column
+         * @description One little-endian value for each glitch of the run, in the same order in every column.
+         *
+         *     Glitches are only ever appended, so columns read at different times agree up to the shortest.
+         *
+         *     | Column | Type | Notes |
+         *     |---|---|---|
+         *     | `id` | uint32 | |
+         *     | `time` | float64 | |
+         *     | `detector` | 2 bytes | Its name in ASCII, such as `K1`, or zeros |
+         *     | `has_scan`, `learnt` | uint8 | 0 or 1. A glitch that was not learnt was placed afterwards |
+         *     | `cluster` | int32 | -1 for none |
+         *     | `family`, `suggested_family` | int32 | An id, or 0. A labelled glitch has no suggestion |
+         *     | `position` | 3 float32 | |
+         *     | The rest | float32 | |
+         *
+         *     A missing float is NaN.
+         */
+        get: operations["get_column"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Browse Files
+         * @description List the server's data folders, or what is in one. Links that lead out are left out.
+         */
+        get: operations["browse_files"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data/uploads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload File
+         * @description Keep a table, trigger file or segment list of up to 512 MB, sent as the request's body.
+         *
+         *     The same file again gets the same path. Preview it to learn what is recognised.
+         */
+        post: operations["upload_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/data/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Data
+         * @description Say what the job with this body would take, skip and download. It changes nothing.
+         *
+         *     If the job would be refused, so is the preview, with 422 and the same reason.
+         */
+        post: operations["preview_data"];
         delete?: never;
         options?: never;
         head?: never;
@@ -343,8 +286,8 @@ export interface paths {
          * Get Sweep Labels
          * @description The clusters that one method and k give: a byte from 0 to k - 1 for each glitch.
          *
-         *     The order is that of the run's columns, and cluster 0 is the largest. To keep the result,
-         *     submit a `retrain` job with `redo` set to `clusters`.
+         *     The order is that of the run's columns, and cluster 0 is the largest. A glitch that was not
+         *     learnt has 255. To keep the result, submit a `retrain` job with `redo` set to `clusters`.
          */
         get: operations["get_sweep_labels"];
         put?: never;
@@ -367,6 +310,160 @@ export interface paths {
          * @description What the VAE was given or what it gave back, as square panels side by side.
          */
         get: operations["get_reconstruction"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glitches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Glitches
+         * @description List the glitches that peak near `gps`, the nearest first, or else all in time order.
+         */
+        get: operations["list_glitches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glitches/lookup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Look Up Times
+         * @description Look up as many as 10,000 times at once.
+         */
+        post: operations["look_up_times"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glitches/{glitch_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Glitch */
+        get: operations["get_glitch"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glitches/{glitch_id}/similar": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Look Alikes
+         * @description List the glitches of a run that are most like one.
+         */
+        get: operations["list_look_alikes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Health */
+        get: operations["get_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/label-events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Label Events
+         * @description List who changed what and when, the latest first.
+         */
+        get: operations["list_label_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/label-events/{event_id}/undo": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo Label Event
+         * @description Put back what was there before an event. Labels that a later one changed are left alone.
+         */
+        post: operations["undo_label_event"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glitches/{glitch_id}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Label History
+         * @description List the changes of one glitch's label, the latest first.
+         */
+        get: operations["list_label_history"];
         put?: never;
         post?: never;
         delete?: never;
@@ -410,7 +507,10 @@ export interface paths {
         put?: never;
         /**
          * Submit Job
-         * @description Learn the current run's glitches again. The result becomes current once it is complete.
+         * @description Retrain, make a new run from data, or add data to the current run.
+         *
+         *     A new run becomes current once it is complete. Paths must be in the server's data folders, or
+         *     be uploads; `/data/preview` takes the same body, and says what would be recognised.
          */
         post: operations["submit_job"];
         delete?: never;
@@ -473,10 +573,526 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Label Glitches
+         * @description Label some glitches, as one event that can be undone.
+         */
+        post: operations["label_glitches"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/families": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Families
+         * @description List the names that glitches are labelled with.
+         */
+        get: operations["list_families"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/families/{family_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change Family
+         * @description Change a family's name, colour or notes. What is left out stays.
+         */
+        patch: operations["change_family"];
+        trace?: never;
+    };
+    "/api/v1/families/{family_id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge Family
+         * @description Move a family's members and notes into another.
+         */
+        post: operations["merge_family"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/news": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get News
+         * @description Gather the unfamiliar glitches that were added to a run into candidate families.
+         */
+        get: operations["get_news"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/rate-changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Rate Changes
+         * @description Rank the families by how surely their rate per analysed hour differs in two periods.
+         */
+        get: operations["list_rate_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Runs
+         * @description List the finished runs, the newest first.
+         */
+        get: operations["list_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/current": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Choose Run
+         * @description Make any finished run the current one.
+         */
+        put: operations["choose_run"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/current/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Estimate Retraining
+         * @description Check the parameters of a `retrain` job, and say about how long it would take.
+         */
+        post: operations["estimate_retraining"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Run */
+        get: operations["get_run"];
+        put?: never;
+        post?: never;
+        /**
+         * Remove Run
+         * @description Free the disk space that only this run uses. Its glitches and their labels stay.
+         */
+        delete: operations["remove_run"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/segments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Segments
+         * @description List the time that was analysed, and with a `reason` the time that was not.
+         */
+        get: operations["list_segments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Compare With
+         * @description Say which clusters of an earlier run were kept, split or merged, and which are new.
+         */
+        get: operations["compare_with"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/glitches/{glitch_id}/qscan.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Qscan
+         * @description A Q-scan of 224 x 224 pixels in viridis, centred on the glitch, with log frequency upward.
+         */
+        get: operations["get_qscan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scans": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Scan At
+         * @description Draw the scans at any time that has strain, and give the whitened series.
+         */
+        get: operations["get_scan_at"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scans/qscan.png": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Qscan At
+         * @description A Q-scan centred on any time that has strain.
+         */
+        get: operations["get_qscan_at"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Me
+         * @description Say who you are. The answer is 401 if you must sign in first.
+         */
+        get: operations["get_me"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/session": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign In
+         * @description Sign a browser in for 14 days, with a cookie. Ten wrong passwords in 5 minutes give 429.
+         */
+        post: operations["sign_in"];
+        /**
+         * Sign Out
+         * @description End this browser's session.
+         */
+        delete: operations["sign_out"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/me/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change Password
+         * @description Change your password. It signs out your other browsers; tokens keep working.
+         */
+        put: operations["change_password"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/suggestions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Suggestions
+         * @description List the unlabelled glitches that have a suggestion. To accept one, label it.
+         */
+        get: operations["list_suggestions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rejections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reject Suggestions
+         * @description Say that glitches are not of a family. Nor is it then suggested for those most like them.
+         */
+        post: operations["reject_suggestions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tokens
+         * @description List your tokens.
+         */
+        get: operations["list_tokens"];
+        put?: never;
+        /**
+         * Create Token
+         * @description Make a token for scripts. It acts as you, with whatever role you have when it is used.
+         */
+        post: operations["create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tokens/{token_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke Token
+         * @description Stop one of your tokens from working.
+         */
+        delete: operations["revoke_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Workers
+         * @description List the workers heard from in the last 15 s, and what there is for them to do.
+         */
+        get: operations["list_workers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * AccountChange
+         * @description What is left out stays as it is.
+         */
+        AccountChange: {
+            /** Role */
+            role?: ("viewer" | "analyst" | "admin") | null;
+            /**
+             * Disabled
+             * @description Disabling ends its sessions and tokens.
+             */
+            disabled?: boolean | null;
+            /**
+             * Password
+             * @description At least 12 characters.
+             */
+            password?: string | null;
+        };
+        /** AccountRecord */
+        AccountRecord: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "analyst" | "admin";
+            /** Disabled */
+            disabled: boolean;
+            /**
+             * Has Password
+             * @description If not, they come through the proxy or with a token.
+             */
+            has_password: boolean;
+            /**
+             * Created
+             * @description Unix time.
+             */
+            created: number;
+        };
+        /** Accounts */
+        Accounts: {
+            /** Items */
+            items: components["schemas"]["AccountRecord"][];
+        };
         /**
          * Agreement
          * @description Clusters against reference labels. `counts[i][j]` glitches of class i are in cluster j.
@@ -500,11 +1116,183 @@ export interface components {
             counts: number[][];
         };
         /**
+         * Answer
+         * @description The glitches near a time, the nearest first.
+         *
+         *     `gps` is the time as it was understood. A `coverage` of `pending` means that strain is known
+         *     there but has not been searched yet; `coverage_reason` says why strain was not analysed.
+         *     `rate_per_hour` and `chance` are those of all `detectors` together, and `chance_of_nearest` is
+         *     the probability of a glitch as close as the nearest by accident. `total` counts all that
+         *     match, whatever the limit.
+         */
+        Answer: {
+            /** Gps */
+            gps: number | null;
+            /** Utc */
+            utc: string | null;
+            /** Coverage */
+            coverage: ("analysed" | "pending" | "no_data") | null;
+            /** Coverage Reason */
+            coverage_reason: string | null;
+            /** Rate Per Hour */
+            rate_per_hour: number | null;
+            /** Chance */
+            chance: number | null;
+            /** Chance Of Nearest */
+            chance_of_nearest: number | null;
+            /** Detectors */
+            detectors: components["schemas"]["DetectorAnswer"][];
+            /** Total */
+            total: number;
+            /** Items */
+            items: components["schemas"]["NearbyGlitch"][];
+        };
+        /** Answers */
+        Answers: {
+            /**
+             * Items
+             * @description One for each time, in the same order.
+             */
+            items: components["schemas"]["Answer"][];
+        };
+        /** Batch */
+        Batch: {
+            /**
+             * Run
+             * @description Only this run's glitches, with its clusters.
+             */
+            run?: number | null;
+            /**
+             * Start
+             * @description From this time: GPS seconds, or a date.
+             */
+            start?: string | number | null;
+            /**
+             * End
+             * @description Up to this time, which is left out.
+             */
+            end?: string | number | null;
+            /**
+             * Ifo
+             * @description Such as K1.
+             */
+            ifo?: string | null;
+            /** Snr Min */
+            snr_min?: number | null;
+            /** Snr Max */
+            snr_max?: number | null;
+            /**
+             * Frequency Min
+             * @description Peak frequency, in Hz.
+             */
+            frequency_min?: number | null;
+            /** Frequency Max */
+            frequency_max?: number | null;
+            /**
+             * Cluster
+             * @description In any of these clusters.
+             * @default []
+             */
+            cluster?: number[];
+            /**
+             * Family
+             * @description Labelled with any of these.
+             * @default []
+             */
+            family?: string[];
+            /**
+             * Unlabelled
+             * @description With no label, or one of `family`.
+             * @default false
+             */
+            unlabelled?: boolean;
+            /**
+             * Window
+             * @description Seconds either side of the time.
+             * @default 1
+             */
+            window?: number;
+            /**
+             * Limit
+             * @description The most glitches to list.
+             * @default 10000
+             */
+            limit?: number;
+            /** Times */
+            times: (string | number)[];
+        };
+        /**
+         * Candidate
+         * @description Unfamiliar glitches that resemble each other. To name them, label the `members`.
+         */
+        Candidate: {
+            /** Size */
+            size: number;
+            /**
+             * Name
+             * @description The family that most members have been given, if any.
+             */
+            name: string | null;
+            /** Offers */
+            offers: components["schemas"]["Offer"][];
+            /** Unlabelled */
+            unlabelled: number;
+            /** First Seen */
+            first_seen: number | null;
+            /** First Seen Utc */
+            first_seen_utc: string | null;
+            /** Last Seen */
+            last_seen: number | null;
+            /** Detectors */
+            detectors: string[];
+            /**
+             * Novelty
+             * @description The median.
+             */
+            novelty: number;
+            frequency: components["schemas"]["Range"] | null;
+            duration: components["schemas"]["Range"] | null;
+            snr: components["schemas"]["Range"] | null;
+            /**
+             * Examples
+             * @description Glitch ids, the most typical first.
+             */
+            examples: number[];
+            /**
+             * Members
+             * @description Glitch ids, in time order.
+             */
+            members: number[];
+        };
+        /**
+         * Change
+         * @description Related clusters of two runs. `regrouped` is a split and a merge at once.
+         */
+        Change: {
+            /**
+             * Outcome
+             * @enum {string}
+             */
+            outcome: "new" | "split" | "merged" | "regrouped" | "gone" | "kept";
+            /** Earlier */
+            earlier: components["schemas"]["Part"][];
+            /** Later */
+            later: components["schemas"]["Part"][];
+            /** Flows */
+            flows: components["schemas"]["Flow"][];
+        };
+        /** Choice */
+        Choice: {
+            /** Id */
+            id: number;
+        };
+        /**
          * ClusterRecord
          * @description A cluster. Its name is the family that more than half of its members are labelled with.
          *
          *     `colour` is a place in the page's palette, which a family keeps in every run. `stability` is 1
          *     if other seeds find exactly this cluster again. `typical` and `borderline` are glitch ids.
+         *     `offers` are the commonest names among its members.
          */
         ClusterRecord: {
             /** Size */
@@ -526,6 +1314,8 @@ export interface components {
             colour: number;
             /** Can Split */
             can_split: boolean;
+            /** Offers */
+            offers: components["schemas"]["Offer"][];
         };
         /** Clusters */
         Clusters: {
@@ -549,14 +1339,81 @@ export interface components {
              * @description The most clusters that it can be cut into.
              */
             finest_cut: number;
+            /**
+             * Revision
+             * @description The catalog's revision when this was read.
+             */
+            revision: number;
+        };
+        /** Comparison */
+        Comparison: {
+            /** Earlier */
+            earlier: number;
+            /** Later */
+            later: number;
+            /**
+             * Items
+             * @description The most surprising first.
+             */
+            items: components["schemas"]["Change"][];
+        };
+        /** Count */
+        Count: {
+            /** Count */
+            count: number;
+            /** Reason */
+            reason: string;
         };
         /** CutAt */
         CutAt: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
             /**
              * Clusters
              * @description How many; null is the automatic cut.
              */
             clusters: number | null;
+        };
+        /** Deleted */
+        Deleted: {
+            /** Freed Bytes */
+            freed_bytes: number;
+        };
+        /**
+         * DetectorAnswer
+         * @description How one detector stood at a time.
+         *
+         *     The rate is that of the `glitches` in the `analysed_seconds` within half an hour either side.
+         *     `chance` is the probability, at that rate, of one or more in the window by accident.
+         */
+        DetectorAnswer: {
+            /** Ifo */
+            ifo: string;
+            /** Local Time */
+            local_time: string | null;
+            /**
+             * Coverage
+             * @enum {string}
+             */
+            coverage: "analysed" | "pending" | "no_data";
+            /** Coverage Reason */
+            coverage_reason: string | null;
+            /** Glitches */
+            glitches: number;
+            /** Analysed Seconds */
+            analysed_seconds: number;
+            /** Rate Per Hour */
+            rate_per_hour: number | null;
+            /** Chance */
+            chance: number | null;
         };
         /** Diagnostics */
         Diagnostics: {
@@ -577,6 +1434,78 @@ export interface components {
              */
             examples: number[];
         };
+        /**
+         * Download
+         * @description Open data from GWOSC.
+         */
+        Download: {
+            /** Ifo */
+            ifo: string;
+            /** Rate */
+            rate: number;
+            /** Start */
+            start: number;
+            /** End */
+            end: number;
+            /** Files */
+            files: number;
+            /** Bytes */
+            bytes: number;
+            /**
+             * Bytes Left
+             * @description What is not on the server's disk yet.
+             */
+            bytes_left: number;
+            /**
+             * Estimated
+             * @description The size is from a sample of the files, or their length.
+             */
+            estimated: boolean;
+        };
+        /** Edit */
+        Edit: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
+        };
+        /** Entry */
+        Entry: {
+            /** Name */
+            name: string;
+            /**
+             * Path
+             * @description To browse if it is a folder, and to give to a job.
+             */
+            path: string;
+            /**
+             * Kind
+             * @description From its name alone; empty if Glitchscope would pass it over in a folder.
+             */
+            kind: ("hdf5" | "frames" | "text" | "list" | "triggers" | "table" | "segments" | "image") | "folder" | null;
+            /** Bytes */
+            bytes: number | null;
+        };
+        /**
+         * Estimate
+         * @description How many `glitches` a retraining would learn from, and about how long it would take.
+         *
+         *     It is `measured` if it comes from earlier runs here, rather than from two typical CPU cores.
+         */
+        Estimate: {
+            /** Glitches */
+            glitches: number;
+            /** Seconds */
+            seconds: number;
+            /** Measured */
+            measured: boolean;
+        };
         /** EventRecord */
         EventRecord: {
             /** Id */
@@ -590,8 +1519,21 @@ export interface components {
              * @description Unix time.
              */
             created: number;
-            /** Glitches */
+            /**
+             * Revision
+             * @description The catalog's revision once it had happened.
+             */
+            revision: number;
+            /**
+             * Glitches
+             * @description How many labels it changed.
+             */
             glitches: number;
+            /**
+             * Replaced
+             * @description How many of those glitches had a label before.
+             */
+            replaced: number;
             /** Undoes */
             undoes: number | null;
             /** Undone */
@@ -607,22 +1549,81 @@ export interface components {
             /** Items */
             items: components["schemas"]["FamilyRecord"][];
         };
+        /** FamilyChange */
+        FamilyChange: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
+            /** Name */
+            name?: string | null;
+            /** Colour */
+            colour?: number | null;
+            /** Notes */
+            notes?: string | null;
+        };
+        /** FamilyMerge */
+        FamilyMerge: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
+            /** Into */
+            into: number;
+        };
         /** FamilyRecord */
         FamilyRecord: {
             /** Id */
             id: number;
             /** Name */
             name: string;
-            /** Colour */
+            /**
+             * Colour
+             * @description A place in the page's palette.
+             */
             colour: number;
-            /** Size */
+            /** Notes */
+            notes: string;
+            /**
+             * Size
+             * @description In the whole catalog.
+             */
             size: number;
+        };
+        /**
+         * Flow
+         * @description How many glitches went from an earlier cluster to a later one.
+         */
+        Flow: {
+            /** Earlier */
+            earlier: number;
+            /** Later */
+            later: number;
+            /** Glitches */
+            glitches: number;
         };
         /** GlitchDetail */
         GlitchDetail: {
             glitch: components["schemas"]["GlitchRecord"];
             /** Utc */
             utc: string | null;
+            /**
+             * Local Time
+             * @description At its detector.
+             */
+            local_time: string | null;
             /**
              * Scan Q
              * @description The Q of the plane that the scans show.
@@ -641,12 +1642,19 @@ export interface components {
              * @description The sample rate allows nothing above this, in Hz.
              */
             blank_above: number;
+            /**
+             * Has Strain
+             * @description Whether `/scans` can draw it again, with its series.
+             */
+            has_strain: boolean;
         };
         /**
          * GlitchRecord
          * @description A glitch. Times are GPS seconds, `frequency` is in Hz, and `duration` in seconds.
          *
-         *     `run` and the fields after it are empty for a glitch that is not in the run asked about.
+         *     `injection` marks one during a hardware injection, `no_scan` says why it has no scan, and
+         *     `witness` is the auxiliary channel with which hveto vetoed it. `run` and the fields after it
+         *     are empty for a glitch that is not in the run asked about.
          */
         GlitchRecord: {
             /** Id */
@@ -671,6 +1679,12 @@ export interface components {
             source_id: string | null;
             /** Simulated */
             simulated: boolean;
+            /** Injection */
+            injection: boolean;
+            /** No Scan */
+            no_scan: string | null;
+            /** Witness */
+            witness: string | null;
             /** Run */
             run: number | null;
             /** Cluster */
@@ -679,37 +1693,15 @@ export interface components {
             confidence: number | null;
             /** Suggested Label */
             suggested_label: string | null;
+            /** Suggestion Confidence */
+            suggestion_confidence: number | null;
             /** Novelty */
             novelty: number | null;
         };
-        /** Glitches */
-        Glitches: {
-            /**
-             * Gps
-             * @description The time asked for, as it was understood.
-             */
-            gps: number | null;
-            /** Utc */
-            utc: string | null;
-            /**
-             * Coverage
-             * @description `pending` means that strain is known there but has not been searched yet.
-             */
-            coverage: ("analysed" | "pending" | "no_data") | null;
-            /**
-             * Coverage Reason
-             * @description Why strain at that time was not analysed.
-             */
-            coverage_reason: string | null;
-            /**
-             * Total
-             * @description How many glitches match, whatever `limit` is.
-             */
-            total: number;
-            /** Items */
-            items: components["schemas"]["GlitchRecord"][];
-        };
-        /** Health */
+        /**
+         * Health
+         * @description Someone who has yet to sign in is told only the `status`.
+         */
         Health: {
             /**
              * Status
@@ -717,14 +1709,115 @@ export interface components {
              */
             status: "ok";
             /** Version */
-            version: string;
+            version: string | null;
             /** Current Run */
             current_run: number | null;
             /**
              * Revision
              * @description Rises whenever a run, a cut or a label changes.
              */
-            revision: number;
+            revision: number | null;
+            services: components["schemas"]["Services"] | null;
+        };
+        /**
+         * IntakeReport
+         * @description What was taken and what was skipped. A job fills it in as its stages end.
+         */
+        IntakeReport: {
+            /**
+             * Strain
+             * @default []
+             */
+            strain: components["schemas"]["StrainTaken"][];
+            /**
+             * Trigger Files
+             * @default []
+             */
+            trigger_files: components["schemas"]["TriggersTaken"][];
+            /**
+             * Triggers
+             * @description Imported triggers that were kept.
+             */
+            triggers: number | null;
+            /** First Trigger */
+            first_trigger: number | null;
+            /** Last Trigger */
+            last_trigger: number | null;
+            /**
+             * Images
+             * @description Glitches that come as Gravity Spy images.
+             * @default 0
+             */
+            images: number;
+            /**
+             * Classes
+             * @description How many have each reference class.
+             * @default {}
+             */
+            classes: {
+                [key: string]: number;
+            };
+            /**
+             * Segments
+             * @description Segments that restrict the analysis.
+             */
+            segments: number | null;
+            /** Segment Seconds */
+            segment_seconds: number | null;
+            download: components["schemas"]["Download"] | null;
+            /**
+             * Simulated
+             * @default false
+             */
+            simulated: boolean;
+            /**
+             * Skipped
+             * @description Files that could not be used.
+             * @default []
+             */
+            skipped: components["schemas"]["SkippedFile"][];
+            /**
+             * Dropped
+             * @description Rows of trigger files that were left out.
+             * @default []
+             */
+            dropped: components["schemas"]["Count"][];
+            /**
+             * Notes
+             * @description Whole sentences.
+             * @default []
+             */
+            notes: string[];
+            /**
+             * Outcome
+             * @description `reused`: an earlier run had the same data and settings.
+             * @default new
+             * @enum {string}
+             */
+            outcome: "new" | "reused" | "nothing new";
+            /**
+             * Glitches
+             * @description Known once they are cataloged.
+             */
+            glitches: number | null;
+            /**
+             * Without Scans
+             * @description Glitches that have no scan.
+             * @default []
+             */
+            without_scans: components["schemas"]["Count"][];
+            /**
+             * Placed
+             * @description Of an update: glitches added to the run.
+             */
+            placed: number | null;
+            /**
+             * Unfamiliar
+             * @description Of those, how many resemble none known.
+             */
+            unfamiliar: number | null;
+        } & {
+            [key: string]: unknown;
         };
         /** JobRecord */
         JobRecord: {
@@ -752,6 +1845,15 @@ export interface components {
              * @description The run that it made, once it has succeeded.
              */
             run: number | null;
+            /** @description Of a job that takes in data. */
+            result: components["schemas"]["IntakeReport"] | null;
+            /** Author */
+            author: string | null;
+            /**
+             * Simulated
+             * @description Its data is simulated, as far as is known yet.
+             */
+            simulated: boolean;
             /**
              * Created
              * @description Unix time.
@@ -764,6 +1866,49 @@ export interface components {
         Jobs: {
             /** Items */
             items: components["schemas"]["JobRecord"][];
+        };
+        /**
+         * LabelStep
+         * @description One change of a glitch's label. Families have the names that they have now.
+         */
+        LabelStep: {
+            /** Event */
+            event: number;
+            /** Description */
+            description: string;
+            /** Author */
+            author: string | null;
+            /** Created */
+            created: number;
+            /** Before */
+            before: string | null;
+            /** After */
+            after: string | null;
+        };
+        /** LabelSteps */
+        LabelSteps: {
+            /** Items */
+            items: components["schemas"]["LabelStep"][];
+        };
+        /** Labelling */
+        Labelling: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
+            /** Ids */
+            ids: number[];
+            /**
+             * Family
+             * @description A name, new or not. Null takes the labels away.
+             */
+            family: string | null;
         };
         /**
          * LearningParameters
@@ -864,6 +2009,181 @@ export interface components {
             cluster_space?: "map" | "latent";
         };
         /**
+         * LearntParameters
+         * @description What a run was learnt with.
+         */
+        LearntParameters: {
+            /**
+             * Learn Start
+             * @description From this GPS time or date.
+             */
+            learn_start?: string | null;
+            /**
+             * Learn End
+             * @description Up to this GPS time or date.
+             */
+            learn_end?: string | null;
+            /**
+             * Learn Ifo
+             * @description This detector alone, such as K1.
+             */
+            learn_ifo?: string | null;
+            /**
+             * Learn Snr Min
+             * @description Least SNR.
+             */
+            learn_snr_min?: number | null;
+            /**
+             * Learn Snr Max
+             * @description Greatest SNR.
+             */
+            learn_snr_max?: number | null;
+            /**
+             * Learn Frequency Min
+             * @description Lowest peak, in Hz.
+             */
+            learn_frequency_min?: number | null;
+            /**
+             * Learn Frequency Max
+             * @description Highest peak, in Hz.
+             */
+            learn_frequency_max?: number | null;
+            /**
+             * Recipe
+             * @description `paper` is the method of Oshino et al.
+             * @default default
+             * @enum {string}
+             */
+            recipe?: "default" | "paper";
+            /**
+             * Seed
+             * @description The same data and seed repeat a run.
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Latent Size
+             * @description Dimensions of the latent space.
+             * @default 32
+             */
+            latent_size?: number;
+            /**
+             * Batch Size
+             * @description Glitches in a training step.
+             * @default 128
+             */
+            batch_size?: number;
+            /**
+             * Learning Rate
+             * @description Adam's greatest step size.
+             * @default 0.002
+             */
+            learning_rate?: number;
+            /**
+             * Epochs
+             * @description Rounds of training.
+             * @default 20
+             */
+            epochs?: number;
+            /**
+             * Steps Per Epoch
+             * @description If empty, one pass for `paper`; set by size for `default`.
+             */
+            steps_per_epoch?: number | null;
+            /**
+             * Test Fraction
+             * @description Share of glitches held out to measure the test loss.
+             * @default 0.1
+             */
+            test_fraction?: number;
+            /**
+             * Time Shift
+             * @description For `paper`: greatest random shift, as a share of a scan.
+             * @default 0.09
+             */
+            time_shift?: number;
+            /**
+             * Kl Weight
+             * @description Weight of the KL term in the loss.
+             * @default 1
+             */
+            kl_weight?: number;
+            /**
+             * Map Neighbours
+             * @description UMAP's number of neighbours.
+             * @default 15
+             */
+            map_neighbours?: number;
+            /**
+             * Min Dist
+             * @description How closely UMAP packs points.
+             * @default 0.1
+             */
+            min_dist?: number;
+            /**
+             * Clustering
+             * @description `graph` finds the number of clusters itself.
+             * @default graph
+             * @enum {string}
+             */
+            clustering?: "graph" | "spectral" | "kmeans";
+            /**
+             * K
+             * @description Number of clusters, for spectral and kmeans.
+             * @default 8
+             */
+            k?: number;
+            /**
+             * Cluster Space
+             * @description What spectral and kmeans cluster: the 3D points or the latents.
+             * @default map
+             * @enum {string}
+             */
+            cluster_space?: "map" | "latent";
+        };
+        /** Listing */
+        Listing: {
+            /**
+             * Path
+             * @description Empty at the top, which lists the data folders.
+             */
+            path: string | null;
+            /**
+             * Parent
+             * @description Empty if the way up leads to the top.
+             */
+            parent: string | null;
+            /**
+             * Items
+             * @description Folders first, and each group by name.
+             */
+            items: components["schemas"]["Entry"][];
+            /** Total */
+            total: number;
+            /**
+             * Note
+             * @description Why there is nothing to browse, and what to do.
+             */
+            note: string | null;
+        };
+        /** LookAlike */
+        LookAlike: {
+            glitch: components["schemas"]["GlitchRecord"];
+            /**
+             * Distance
+             * @description In latent space.
+             */
+            distance: number;
+        };
+        /** LookAlikes */
+        LookAlikes: {
+            /**
+             * Items
+             * @description The most alike first.
+             */
+            items: components["schemas"]["LookAlike"][];
+        };
+        /**
          * Loss
          * @description The mean loss of a glitch. `test` is of those held out from training.
          */
@@ -875,25 +2195,489 @@ export interface components {
             /** Test */
             test: number | null;
         };
+        /** Me */
+        Me: {
+            /**
+             * Name
+             * @description Empty on a server where no one signs in.
+             */
+            name: string | null;
+            /**
+             * Role
+             * @description A viewer only reads. An analyst also labels and starts jobs. An admin also manages accounts.
+             * @enum {string}
+             */
+            role: "viewer" | "analyst" | "admin";
+            /**
+             * Via
+             * @description `loopback`: there is no sign-in, and so no tokens or password. Only a user who came by `password` can sign out.
+             * @enum {string}
+             */
+            via: "loopback" | "password" | "token" | "proxy";
+        };
         /** Merge */
         Merge: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
             /** Ids */
             ids: number[];
         };
         /** Name */
         Name: {
             /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
+            /**
              * Name
              * @description Empty or null takes the members' labels away.
              */
             name: string | null;
-            /** Author */
-            author?: string | null;
+            /**
+             * Keep Labels
+             * @description Label only the members that have no label.
+             * @default false
+             */
+            keep_labels?: boolean;
+        };
+        /**
+         * NearbyGlitch
+         * @description A glitch, with its `offset` in seconds after the time asked for.
+         */
+        NearbyGlitch: {
+            /** Id */
+            id: number;
+            /** Ifo */
+            ifo: string | null;
+            /** Time */
+            time: number | null;
+            /** Frequency */
+            frequency: number | null;
+            /** Snr */
+            snr: number | null;
+            /** Q */
+            q: number | null;
+            /** Duration */
+            duration: number | null;
+            /** Label */
+            label: string | null;
+            /** Reference Label */
+            reference_label: string | null;
+            /** Source Id */
+            source_id: string | null;
+            /** Simulated */
+            simulated: boolean;
+            /** Injection */
+            injection: boolean;
+            /** No Scan */
+            no_scan: string | null;
+            /** Witness */
+            witness: string | null;
+            /** Run */
+            run: number | null;
+            /** Cluster */
+            cluster: number | null;
+            /** Confidence */
+            confidence: number | null;
+            /** Suggested Label */
+            suggested_label: string | null;
+            /** Suggestion Confidence */
+            suggestion_confidence: number | null;
+            /** Novelty */
+            novelty: number | null;
+            /** Offset */
+            offset: number | null;
+        };
+        /** NewAccount */
+        NewAccount: {
+            /**
+             * Name
+             * @description It is kept in lower case.
+             */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "viewer" | "analyst" | "admin";
+            /**
+             * Password
+             * @description At least 12 characters.
+             */
+            password?: string | null;
+        };
+        /** NewPassword */
+        NewPassword: {
+            /** Current */
+            current: string;
+            /**
+             * New
+             * @description At least 12 characters.
+             */
+            new: string;
+        };
+        /**
+         * NewRun
+         * @description Make a new run from the data. Omitted parameters come from the `recipe`.
+         */
+        NewRun: {
+            /**
+             * Paths
+             * @description Files or folders of strain or Gravity Spy images, or lists of frames. Trigger files among them are imported if there is no strain.
+             * @default []
+             */
+            paths?: string[];
+            /**
+             * Triggers
+             * @description Files or folders of triggers, which replace the search; or the metadata table of Gravity Spy images.
+             * @default []
+             */
+            triggers?: string[];
+            /**
+             * Segments
+             * @description Segment lists; only time in one of them is analysed.
+             * @default []
+             */
+            segments?: string[];
+            /**
+             * Flags
+             * @description The flag to use, of a segment list that has several.
+             * @default []
+             */
+            flags?: string[];
+            /**
+             * Channels
+             * @description The channel to read, of each detector.
+             * @default []
+             */
+            channels?: string[];
+            /**
+             * Detector
+             * @description The detector of triggers whose files do not name one.
+             */
+            detector?: string | null;
+            /**
+             * Start
+             * @description Take nothing before this GPS time or date.
+             */
+            start?: number | string | null;
+            /**
+             * End
+             * @description Take nothing from this GPS time or date on.
+             */
+            end?: number | string | null;
+            /**
+             * Gwosc
+             * @description Download this detector's open data, such as K1, from GWOSC.
+             */
+            gwosc?: string | null;
+            /**
+             * Observing Run
+             * @description Of open data: the run, such as O3GK, in place of a start and end.
+             */
+            observing_run?: string | null;
+            /**
+             * Sample Rate
+             * @description Of open data. If empty, 16384 for `paper`, and otherwise 4096.
+             */
+            sample_rate?: (4096 | 16384) | null;
+            /**
+             * Snr Threshold
+             * @description Least SNR of a trigger.
+             * @default 7.5
+             */
+            snr_threshold?: number;
+            /**
+             * F Min
+             * @description Lowest frequency, in Hz.
+             * @default 10
+             */
+            f_min?: number;
+            /**
+             * F Max
+             * @description Highest frequency, in Hz, if the sample rate allows.
+             * @default 2048
+             */
+            f_max?: number;
+            /**
+             * Q Min
+             * @description Lowest Q of the search.
+             * @default 4
+             */
+            q_min?: number;
+            /**
+             * Q Max
+             * @description Highest Q of the search.
+             * @default 128
+             */
+            q_max?: number;
+            /**
+             * Mismatch
+             * @description Greatest share of a signal's energy lost between tiles.
+             * @default 0.2
+             */
+            mismatch?: number;
+            /**
+             * Merge Window
+             * @description Tiles closer than this many seconds make one trigger.
+             * @default 0.1
+             */
+            merge_window?: number;
+            /**
+             * Group Fragments
+             * @description Make one trigger of a run of blips or a scattering event.
+             * @default true
+             */
+            group_fragments?: boolean;
+            /**
+             * Scan Q Min
+             * @description Lowest Q of the scans.
+             * @default 4
+             */
+            scan_q_min?: number;
+            /**
+             * Scan Q Max
+             * @description Highest Q of the scans.
+             * @default 64
+             */
+            scan_q_max?: number;
+            /**
+             * Trigger Cuts
+             * @description The limits that imported triggers must meet too. If omitted, those that were given, or all three for `paper`.
+             * @default []
+             */
+            trigger_cuts?: ("snr_threshold" | "f_min" | "f_max")[];
+            /**
+             * Recipe
+             * @description `paper` is the method of Oshino et al.
+             * @default default
+             * @enum {string}
+             */
+            recipe?: "default" | "paper";
+            /**
+             * Seed
+             * @description The same data and seed repeat a run.
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Latent Size
+             * @description Dimensions of the latent space.
+             * @default 32
+             */
+            latent_size?: number;
+            /**
+             * Batch Size
+             * @description Glitches in a training step.
+             * @default 128
+             */
+            batch_size?: number;
+            /**
+             * Learning Rate
+             * @description Adam's greatest step size.
+             * @default 0.002
+             */
+            learning_rate?: number;
+            /**
+             * Epochs
+             * @description Rounds of training.
+             * @default 20
+             */
+            epochs?: number;
+            /**
+             * Steps Per Epoch
+             * @description If empty, one pass for `paper`; set by size for `default`.
+             */
+            steps_per_epoch?: number | null;
+            /**
+             * Test Fraction
+             * @description Share of glitches held out to measure the test loss.
+             * @default 0.1
+             */
+            test_fraction?: number;
+            /**
+             * Time Shift
+             * @description For `paper`: greatest random shift, as a share of a scan.
+             * @default 0.09
+             */
+            time_shift?: number;
+            /**
+             * Kl Weight
+             * @description Weight of the KL term in the loss.
+             * @default 1
+             */
+            kl_weight?: number;
+            /**
+             * Map Neighbours
+             * @description UMAP's number of neighbours.
+             * @default 15
+             */
+            map_neighbours?: number;
+            /**
+             * Min Dist
+             * @description How closely UMAP packs points.
+             * @default 0.1
+             */
+            min_dist?: number;
+            /**
+             * Clustering
+             * @description `graph` finds the number of clusters itself.
+             * @default graph
+             * @enum {string}
+             */
+            clustering?: "graph" | "spectral" | "kmeans";
+            /**
+             * K
+             * @description Number of clusters, for spectral and kmeans.
+             * @default 8
+             */
+            k?: number;
+            /**
+             * Cluster Space
+             * @description What spectral and kmeans cluster: the 3D points or the latents.
+             * @default map
+             * @enum {string}
+             */
+            cluster_space?: "map" | "latent";
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "run";
+        };
+        /** NewToken */
+        NewToken: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * @description Unix time.
+             */
+            created: number;
+            /** Expires */
+            expires: number | null;
+            /**
+             * Secret
+             * @description Shown only now. Send it as `Authorization: Bearer SECRET`.
+             */
+            secret: string;
+        };
+        /** News */
+        News: {
+            /**
+             * Placed
+             * @description How many glitches were placed after the run was learnt.
+             */
+            placed: number;
+            /**
+             * Unfamiliar
+             * @description How many of those fit in no cluster.
+             */
+            unfamiliar: number;
+            /**
+             * Strays
+             * @description The most novel unlabelled ones that are in no candidate, as glitch ids.
+             */
+            strays: number[];
+            /**
+             * Candidates
+             * @description The largest first.
+             */
+            candidates: components["schemas"]["Candidate"][];
+        };
+        /**
+         * Offer
+         * @description A name that some members of a cluster carry.
+         */
+        Offer: {
+            /** Name */
+            name: string;
+            /** Glitches */
+            glitches: number;
+        };
+        /** Part */
+        Part: {
+            /** Cluster */
+            cluster: number;
+            /** Name */
+            name: string | null;
+            /** Colour */
+            colour: number;
+            /** Size */
+            size: number;
         };
         /** Problem */
         Problem: {
             /** Detail */
             detail: string;
+        };
+        /** Queue */
+        Queue: {
+            /**
+             * Total
+             * @description How many are waiting, whatever the limit.
+             */
+            total: number;
+            /**
+             * By Family
+             * @description How many are waiting for each family's id.
+             */
+            by_family: {
+                [key: string]: number;
+            };
+            /**
+             * Items
+             * @description The least certain first.
+             */
+            items: components["schemas"]["Suggestion"][];
+        };
+        /** QueuedStage */
+        QueuedStage: {
+            /** Job */
+            job: number;
+            /**
+             * Title
+             * @description Of the stage.
+             */
+            title: string;
+            /**
+             * Kind
+             * @description Of the job.
+             */
+            kind: string;
+            /**
+             * Queue
+             * @enum {string}
+             */
+            queue: "cpu" | "gpu" | "quick";
+            /**
+             * Queued
+             * @description How many of the stage's tasks wait for a worker.
+             */
+            queued: number;
+            /** Running */
+            running: number;
+            /**
+             * Stuck
+             * @description If no worker can take it, a sentence on what to do.
+             */
+            stuck: string | null;
         };
         /**
          * Range
@@ -908,10 +2692,129 @@ export interface components {
             high: number;
         };
         /**
+         * RateChange
+         * @description A family, with the glitches suggested for it, or what is left of a cluster.
+         *
+         *     With neither `family` nor `cluster`, it is the glitches that fit nowhere. Pairs are of the first
+         *     and the second period. `p_value` is corrected for the number of rows, and `significant` means
+         *     that it is below 0.01. `ratio` is empty if the first period has none.
+         */
+        RateChange: {
+            /** Family */
+            family: string | null;
+            /** Cluster */
+            cluster: number | null;
+            /** Colour */
+            colour: number | null;
+            /** Glitches */
+            glitches: [
+                number,
+                number
+            ];
+            /** Rate Per Hour */
+            rate_per_hour: [
+                number,
+                number
+            ];
+            /** Ratio */
+            ratio: number | null;
+            /** P Value */
+            p_value: number;
+            /** Significant */
+            significant: boolean;
+        };
+        /**
+         * RateChanges
+         * @description The most significant change comes first.
+         */
+        RateChanges: {
+            /** Periods */
+            periods: [
+                number,
+                number
+            ][];
+            /** Analysed Seconds */
+            analysed_seconds: number[];
+            /** Items */
+            items: components["schemas"]["RateChange"][];
+        };
+        /** Recluster */
+        Recluster: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
+            /** Ids */
+            ids: number[];
+            /**
+             * Clusters
+             * @description How many to make. Null finds that, and makes at least two.
+             */
+            clusters?: number | null;
+        };
+        /** Rejecting */
+        Rejecting: {
+            /**
+             * Author
+             * @description Counts only where no one signs in.
+             */
+            author?: string | null;
+            /**
+             * Revision
+             * @description The revision that you were looking at, from `/health` or your last event. If someone has changed the same thing since, the answer is 409 and nothing changes.
+             */
+            revision?: number | null;
+            /** Ids */
+            ids: number[];
+            /** Family */
+            family: number;
+        };
+        /**
          * Retrain
          * @description Omitted parameters come from the current run or, if `recipe` differs, from that recipe.
          */
         Retrain: {
+            /**
+             * Learn Start
+             * @description From this GPS time or date.
+             */
+            learn_start?: string | null;
+            /**
+             * Learn End
+             * @description Up to this GPS time or date.
+             */
+            learn_end?: string | null;
+            /**
+             * Learn Ifo
+             * @description This detector alone, such as K1.
+             */
+            learn_ifo?: string | null;
+            /**
+             * Learn Snr Min
+             * @description Least SNR.
+             */
+            learn_snr_min?: number | null;
+            /**
+             * Learn Snr Max
+             * @description Greatest SNR.
+             */
+            learn_snr_max?: number | null;
+            /**
+             * Learn Frequency Min
+             * @description Lowest peak, in Hz.
+             */
+            learn_frequency_min?: number | null;
+            /**
+             * Learn Frequency Max
+             * @description Highest peak, in Hz.
+             */
+            learn_frequency_max?: number | null;
             /**
              * Recipe
              * @description `paper` is the method of Oshino et al.
@@ -1012,10 +2915,162 @@ export interface components {
              */
             redo?: "model" | "map" | "clusters";
             /**
-             * Kind
-             * @constant
+             * Warm Start
+             * @description Begin from the current model's weights.
+             * @default false
+             */
+            warm_start?: boolean;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
              */
             kind: "retrain";
+        };
+        /**
+         * RetrainParameters
+         * @description Learn the current run's glitches again.
+         */
+        RetrainParameters: {
+            /**
+             * Learn Start
+             * @description From this GPS time or date.
+             */
+            learn_start?: string | null;
+            /**
+             * Learn End
+             * @description Up to this GPS time or date.
+             */
+            learn_end?: string | null;
+            /**
+             * Learn Ifo
+             * @description This detector alone, such as K1.
+             */
+            learn_ifo?: string | null;
+            /**
+             * Learn Snr Min
+             * @description Least SNR.
+             */
+            learn_snr_min?: number | null;
+            /**
+             * Learn Snr Max
+             * @description Greatest SNR.
+             */
+            learn_snr_max?: number | null;
+            /**
+             * Learn Frequency Min
+             * @description Lowest peak, in Hz.
+             */
+            learn_frequency_min?: number | null;
+            /**
+             * Learn Frequency Max
+             * @description Highest peak, in Hz.
+             */
+            learn_frequency_max?: number | null;
+            /**
+             * Recipe
+             * @description `paper` is the method of Oshino et al.
+             * @default default
+             * @enum {string}
+             */
+            recipe?: "default" | "paper";
+            /**
+             * Seed
+             * @description The same data and seed repeat a run.
+             * @default 0
+             */
+            seed?: number;
+            /**
+             * Latent Size
+             * @description Dimensions of the latent space.
+             * @default 32
+             */
+            latent_size?: number;
+            /**
+             * Batch Size
+             * @description Glitches in a training step.
+             * @default 128
+             */
+            batch_size?: number;
+            /**
+             * Learning Rate
+             * @description Adam's greatest step size.
+             * @default 0.002
+             */
+            learning_rate?: number;
+            /**
+             * Epochs
+             * @description Rounds of training.
+             * @default 20
+             */
+            epochs?: number;
+            /**
+             * Steps Per Epoch
+             * @description If empty, one pass for `paper`; set by size for `default`.
+             */
+            steps_per_epoch?: number | null;
+            /**
+             * Test Fraction
+             * @description Share of glitches held out to measure the test loss.
+             * @default 0.1
+             */
+            test_fraction?: number;
+            /**
+             * Time Shift
+             * @description For `paper`: greatest random shift, as a share of a scan.
+             * @default 0.09
+             */
+            time_shift?: number;
+            /**
+             * Kl Weight
+             * @description Weight of the KL term in the loss.
+             * @default 1
+             */
+            kl_weight?: number;
+            /**
+             * Map Neighbours
+             * @description UMAP's number of neighbours.
+             * @default 15
+             */
+            map_neighbours?: number;
+            /**
+             * Min Dist
+             * @description How closely UMAP packs points.
+             * @default 0.1
+             */
+            min_dist?: number;
+            /**
+             * Clustering
+             * @description `graph` finds the number of clusters itself.
+             * @default graph
+             * @enum {string}
+             */
+            clustering?: "graph" | "spectral" | "kmeans";
+            /**
+             * K
+             * @description Number of clusters, for spectral and kmeans.
+             * @default 8
+             */
+            k?: number;
+            /**
+             * Cluster Space
+             * @description What spectral and kmeans cluster: the 3D points or the latents.
+             * @default map
+             * @enum {string}
+             */
+            cluster_space?: "map" | "latent";
+            /**
+             * Redo
+             * @description The first step to do again; those before it are reused.
+             * @default model
+             * @enum {string}
+             */
+            redo?: "model" | "map" | "clusters";
+            /**
+             * Warm Start
+             * @description Begin from the current model's weights.
+             * @default false
+             */
+            warm_start?: boolean;
         };
         /** RunRecord */
         RunRecord: {
@@ -1028,8 +3083,18 @@ export interface components {
              * @description Unix time.
              */
             completed: number | null;
+            /**
+             * Parent
+             * @description The run that it is a retraining of.
+             */
+            parent: number | null;
             /** Glitches */
             glitches: number;
+            /**
+             * Added
+             * @description How many of its glitches came after its first dataset.
+             */
+            added: number;
             /** Has Map */
             has_map: boolean;
             /**
@@ -1041,7 +3106,7 @@ export interface components {
             simulated: boolean;
             /**
              * Source
-             * @description `strain` or `images`.
+             * @description `strain`, `images` or `triggers`.
              */
             source: string;
             /** Detectors */
@@ -1053,17 +3118,90 @@ export interface components {
              * @description Files that could not be used.
              */
             skipped: components["schemas"]["Skipped"][];
-            parameters: components["schemas"]["LearningParameters"];
+            parameters: components["schemas"]["LearntParameters"];
         };
         /** Runs */
         Runs: {
             /** Items */
             items: components["schemas"]["RunRecord"][];
         };
+        /**
+         * Scan
+         * @description Four seconds of strain, centred on `gps`.
+         */
+        Scan: {
+            /** Gps */
+            gps: number;
+            /** Utc */
+            utc: string | null;
+            /** Local Time */
+            local_time: string | null;
+            /** Ifo */
+            ifo: string;
+            /** Simulated */
+            simulated: boolean;
+            /**
+             * Scan Q
+             * @description The Q of the plane that the scans show.
+             */
+            scan_q: number;
+            /**
+             * Frequency Axis
+             * @description The ends of the log axis, in Hz.
+             */
+            frequency_axis: [
+                number,
+                number
+            ];
+            /**
+             * Blank Above
+             * @description The sample rate allows nothing above this, in Hz.
+             */
+            blank_above: number;
+            /**
+             * Series Start
+             * @description The first sample's seconds after `gps`.
+             */
+            series_start: number;
+            /** Series Rate */
+            series_rate: number;
+            /**
+             * Series
+             * @description Whitened strain, in standard deviations of the noise.
+             */
+            series: number[];
+        };
         /** Segments */
         Segments: {
             /** Items */
             items: components["schemas"]["Span"][];
+        };
+        /** Services */
+        Services: {
+            /**
+             * Database
+             * @description `sqlite` or `postgresql`. If it is down, health is 503.
+             */
+            database: string;
+            /**
+             * Broker
+             * @enum {string}
+             */
+            broker: "embedded" | "redis";
+            /**
+             * Broker Up
+             * @description While it is down, jobs wait and the rest works.
+             */
+            broker_up: boolean;
+            /** Workers */
+            workers: number;
+        };
+        /** SignIn */
+        SignIn: {
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
         };
         /**
          * Silhouettes
@@ -1082,6 +3220,16 @@ export interface components {
             /** Path */
             path: string;
             /** Reason */
+            reason: string;
+        };
+        /** SkippedFile */
+        SkippedFile: {
+            /** Path */
+            path: string;
+            /**
+             * Reason
+             * @description The rest of a sentence that begins with the path.
+             */
             reason: string;
         };
         /**
@@ -1118,6 +3266,38 @@ export interface components {
             total: number;
         };
         /**
+         * StrainTaken
+         * @description The files of one channel and rate.
+         */
+        StrainTaken: {
+            /** Ifo */
+            ifo: string;
+            /** Channel */
+            channel: string;
+            /** Rate */
+            rate: number;
+            /** Files */
+            files: number;
+            /** Start */
+            start: number;
+            /** End */
+            end: number;
+            /**
+             * Seconds
+             * @description Time that the files cover, without gaps and repeats.
+             */
+            seconds: number;
+        };
+        /** Suggestion */
+        Suggestion: {
+            /** Glitch */
+            glitch: number;
+            /** Family */
+            family: number;
+            /** Confidence */
+            confidence: number;
+        };
+        /**
          * SweepPoint
          * @description Means over 20 seeds of clustering the map, each with its standard error.
          */
@@ -1138,6 +3318,193 @@ export interface components {
             /** Silhouette Error */
             silhouette_error: number;
         };
+        /** Token */
+        Token: {
+            /** Id */
+            id: number;
+            /** Name */
+            name: string;
+            /**
+             * Created
+             * @description Unix time.
+             */
+            created: number;
+            /** Expires */
+            expires: number | null;
+        };
+        /** TokenRequest */
+        TokenRequest: {
+            /**
+             * Name
+             * @description What it is for.
+             */
+            name: string;
+            /**
+             * Days
+             * @description If empty, it never expires.
+             */
+            days?: number | null;
+        };
+        /** Tokens */
+        Tokens: {
+            /** Items */
+            items: components["schemas"]["Token"][];
+        };
+        /**
+         * TriggersTaken
+         * @description The trigger files of one format.
+         */
+        TriggersTaken: {
+            /** Format */
+            format: string;
+            /** Files */
+            files: number;
+            /**
+             * Rows
+             * @description Before clustering and cuts.
+             */
+            rows: number;
+            /**
+             * Columns
+             * @description What was recognised, such as `time` and `snr`.
+             */
+            columns: string[];
+        };
+        /**
+         * Update
+         * @description Add the data to the current run, with its settings and without retraining.
+         */
+        Update: {
+            /**
+             * Paths
+             * @description Files or folders of strain or Gravity Spy images, or lists of frames. Trigger files among them are imported if there is no strain.
+             * @default []
+             */
+            paths?: string[];
+            /**
+             * Triggers
+             * @description Files or folders of triggers, which replace the search; or the metadata table of Gravity Spy images.
+             * @default []
+             */
+            triggers?: string[];
+            /**
+             * Segments
+             * @description Segment lists; only time in one of them is analysed.
+             * @default []
+             */
+            segments?: string[];
+            /**
+             * Flags
+             * @description The flag to use, of a segment list that has several.
+             * @default []
+             */
+            flags?: string[];
+            /**
+             * Channels
+             * @description The channel to read, of each detector.
+             * @default []
+             */
+            channels?: string[];
+            /**
+             * Detector
+             * @description The detector of triggers whose files do not name one.
+             */
+            detector?: string | null;
+            /**
+             * Start
+             * @description Take nothing before this GPS time or date.
+             */
+            start?: number | string | null;
+            /**
+             * End
+             * @description Take nothing from this GPS time or date on.
+             */
+            end?: number | string | null;
+            /**
+             * Gwosc
+             * @description Download this detector's open data, such as K1, from GWOSC.
+             */
+            gwosc?: string | null;
+            /**
+             * Observing Run
+             * @description Of open data: the run, such as O3GK, in place of a start and end.
+             */
+            observing_run?: string | null;
+            /**
+             * Sample Rate
+             * @description Of open data. If empty, 16384 for `paper`, and otherwise 4096.
+             */
+            sample_rate?: (4096 | 16384) | null;
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "update";
+        };
+        /** Upload */
+        Upload: {
+            /**
+             * Path
+             * @description To give to a job or a preview, as `triggers` or `segments`.
+             */
+            path: string;
+            /** Name */
+            name: string;
+            /** Bytes */
+            bytes: number;
+        };
+        /** Work */
+        Work: {
+            /** Job */
+            job: number;
+            /**
+             * Title
+             * @description Of the stage.
+             */
+            title: string;
+        };
+        /** WorkerRecord */
+        WorkerRecord: {
+            /**
+             * Name
+             * @description Its host and process id.
+             */
+            name: string;
+            /**
+             * Device
+             * @description Like `cpu (8 threads)` or `cuda:0 (NVIDIA A100)`. Empty while it starts.
+             */
+            device: string | null;
+            /** Queues */
+            queues: string[];
+            /**
+             * Only Job
+             * @description Set if it belongs to a command such as `run`.
+             */
+            only_job: number | null;
+            /** Version */
+            version: string;
+            /**
+             * Running
+             * @description Empty if it is idle.
+             */
+            running: components["schemas"]["Work"][];
+            /**
+             * Seen
+             * @description Unix time.
+             */
+            seen: number;
+        };
+        /** Workers */
+        Workers: {
+            /** Items */
+            items: components["schemas"]["WorkerRecord"][];
+            /**
+             * Queue
+             * @description The stage of each unfinished job, oldest first.
+             */
+            queue: components["schemas"]["QueuedStage"][];
+        };
     };
     responses: never;
     parameters: never;
@@ -1147,7 +3514,7 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
-    get_health: {
+    list_accounts: {
         parameters: {
             query?: never;
             header?: never;
@@ -1162,7 +3529,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Health"];
+                    "application/json": components["schemas"]["Accounts"];
                 };
             };
             /** @description Client Error */
@@ -1176,132 +3543,26 @@ export interface operations {
             };
         };
     };
-    list_glitches: {
-        parameters: {
-            query?: {
-                /** @description GPS seconds, or a date (UTC by default). */
-                gps?: string | null;
-                /** @description Seconds either side of `gps`. */
-                window?: number;
-                /** @description Such as K1. */
-                ifo?: string | null;
-                limit?: number;
-                offset?: number;
-            };
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Glitches"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_glitch: {
-        parameters: {
-            query?: {
-                /** @description The run to ask; by default the current one. */
-                run?: number | null;
-            };
-            header?: never;
-            path: {
-                glitch_id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["GlitchDetail"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_qscan: {
-        parameters: {
-            query?: {
-                /** @description 0.5, 1, 2 or 4 seconds. */
-                duration?: number;
-                /** @description The top of the colour bar. */
-                limit?: number;
-                /** @description The run to ask; by default the current one. */
-                run?: number | null;
-            };
-            header?: never;
-            path: {
-                glitch_id: number;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "image/png": string;
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_runs: {
+    create_account: {
         parameters: {
             query?: never;
             header?: never;
             path?: never;
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccount"];
+            };
+        };
         responses: {
             /** @description Successful Response */
-            200: {
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Runs"];
+                    "application/json": components["schemas"]["AccountRecord"];
                 };
             };
             /** @description Client Error */
@@ -1315,17 +3576,20 @@ export interface operations {
             };
         };
     };
-    get_run: {
+    change_account: {
         parameters: {
             query?: never;
             header?: never;
             path: {
-                /** @description An id, or `current`. */
-                run: string;
+                account_id: number;
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountChange"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -1333,72 +3597,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["RunRecord"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_segments: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                /** @description An id, or `current`. */
-                run: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Segments"];
-                };
-            };
-            /** @description Client Error */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    get_column: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                column: "id" | "position" | "time" | "frequency" | "snr" | "novelty" | "cluster" | "confidence";
-                /** @description An id, or `current`. */
-                run: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/octet-stream": string;
+                    "application/json": components["schemas"]["AccountRecord"];
                 };
             };
             /** @description Client Error */
@@ -1524,7 +3723,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Edit"] | null;
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -1579,14 +3782,21 @@ export interface operations {
             };
         };
     };
-    list_families: {
+    recluster_selection: {
         parameters: {
             query?: never;
             header?: never;
-            path?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Recluster"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -1594,7 +3804,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Families"];
+                    "application/json": components["schemas"]["Clusters"];
                 };
             };
             /** @description Client Error */
@@ -1608,9 +3818,45 @@ export interface operations {
             };
         };
     };
-    list_label_events: {
+    get_column: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                column: "id" | "position" | "time" | "frequency" | "snr" | "duration" | "detector" | "has_scan" | "learnt" | "novelty" | "cluster" | "confidence" | "typicality" | "family" | "suggested_family" | "suggestion_confidence";
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    browse_files: {
         parameters: {
             query?: {
+                /** @description A folder's `path`. */
+                path?: string | null;
+                offset?: number;
                 limit?: number;
             };
             header?: never;
@@ -1625,7 +3871,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Events"];
+                    "application/json": components["schemas"]["Listing"];
                 };
             };
             /** @description Client Error */
@@ -1639,16 +3885,54 @@ export interface operations {
             };
         };
     };
-    undo_label_event: {
+    upload_file: {
+        parameters: {
+            query: {
+                /** @description The file's own name. */
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Upload"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_data: {
         parameters: {
             query?: never;
             header?: never;
-            path: {
-                event_id: number;
-            };
+            path?: never;
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRun"] | components["schemas"]["Update"];
+            };
+        };
         responses: {
             /** @description Successful Response */
             200: {
@@ -1656,7 +3940,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["EventRecord"];
+                    "application/json": components["schemas"]["IntakeReport"];
                 };
             };
             /** @description Client Error */
@@ -1771,6 +4055,293 @@ export interface operations {
             };
         };
     };
+    list_glitches: {
+        parameters: {
+            query?: {
+                /** @description Only this run's glitches, with its clusters. */
+                run?: number | null;
+                /** @description From this time: GPS seconds, or a date. */
+                start?: string | number | null;
+                /** @description Up to this time, which is left out. */
+                end?: string | number | null;
+                /** @description Such as K1. */
+                ifo?: string | null;
+                snr_min?: number | null;
+                snr_max?: number | null;
+                /** @description Peak frequency, in Hz. */
+                frequency_min?: number | null;
+                frequency_max?: number | null;
+                /** @description In any of these clusters. */
+                cluster?: number[];
+                /** @description Labelled with any of these. */
+                family?: string[];
+                /** @description With no label, or one of `family`. */
+                unlabelled?: boolean;
+                /** @description Seconds either side of the time. */
+                window?: number;
+                /** @description The most glitches to list. */
+                limit?: number;
+                /** @description GPS seconds, or a date (UTC by default). */
+                gps?: string | null;
+                /** @description How many glitches to pass over. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answer"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    look_up_times: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Batch"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Answers"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_glitch: {
+        parameters: {
+            query?: {
+                /** @description The run to ask; by default the current one. */
+                run?: number | null;
+            };
+            header?: never;
+            path: {
+                glitch_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GlitchDetail"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_look_alikes: {
+        parameters: {
+            query?: {
+                /** @description The run to ask; by default the current one. */
+                run?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                glitch_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LookAlikes"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_health: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_label_events: {
+        parameters: {
+            query?: {
+                limit?: number;
+                /** @description An event's id. */
+                before?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Events"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    undo_label_event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                event_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Edit"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_label_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                glitch_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelSteps"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_recipes: {
         parameters: {
             query?: never;
@@ -1842,7 +4413,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Retrain"];
+                "application/json": components["schemas"]["Retrain"] | components["schemas"]["NewRun"] | components["schemas"]["Update"];
             };
         };
         responses: {
@@ -1946,6 +4517,857 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    label_glitches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Labelling"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_families: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Families"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_family: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                family_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FamilyChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    merge_family: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                family_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FamilyMerge"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_news: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["News"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_rate_changes: {
+        parameters: {
+            query: {
+                /** @description GPS seconds, or a date. */
+                first_start: string;
+                /** @description GPS seconds, or a date. */
+                first_end: string;
+                /** @description GPS seconds, or a date. */
+                second_start: string;
+                /** @description GPS seconds, or a date. */
+                second_end: string;
+                ifo?: string | null;
+            };
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RateChanges"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_runs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Runs"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    choose_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Choice"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    estimate_retraining: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RetrainParameters"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Estimate"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_segments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Segments"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compare_with: {
+        parameters: {
+            query: {
+                /** @description A run's id. */
+                earlier: number;
+            };
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_qscan: {
+        parameters: {
+            query?: {
+                /** @description The run to ask; by default the current one. */
+                run?: number | null;
+                /** @description 0.5, 1, 2 or 4 seconds. */
+                duration?: number;
+                /** @description The top of the colour bar. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                glitch_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_scan_at: {
+        parameters: {
+            query: {
+                /** @description GPS seconds, or a date. */
+                gps: string;
+                /** @description Needed if several have strain. */
+                ifo?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scan"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_qscan_at: {
+        parameters: {
+            query: {
+                /** @description 0.5, 1, 2 or 4 seconds. */
+                duration?: number;
+                /** @description The top of the colour bar. */
+                limit?: number;
+                /** @description GPS seconds, or a date. */
+                gps: string;
+                /** @description Needed if several have strain. */
+                ifo?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPassword"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_suggestions: {
+        parameters: {
+            query?: {
+                /** @description A family's id. */
+                family?: number | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queue"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reject_suggestions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rejecting"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EventRecord"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tokens"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TokenRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_workers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Workers"];
                 };
             };
             /** @description Client Error */
