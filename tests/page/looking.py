@@ -1,15 +1,49 @@
 """Find things on the page as a person does: by what is drawn."""
 
 import io
+import os
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 from scipy.ndimage import binary_erosion
 
-from tests.support import wait_for
+from tests.support import missing, wait_for
 
+AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 ONLY_CANVAS = "* { visibility: hidden !important } canvas { visibility: visible !important }"
+
+
+def serious_faults(page):
+    """Return what axe finds serious or critical in the page as it stands."""
+    if not AXE.is_file():
+        missing("axe-core (run `make setup`)")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
+    return [
+        f"{fault['id']}: {node['html'][:160]}: {node['failureSummary']}"
+        for fault in found
+        if fault["impact"] in ("serious", "critical")
+        for node in fault["nodes"]
+    ]
+
+
+def review(page, name):
+    """Check the page with axe, in light and dark.
+
+    With `SCREENSHOTS` set to a folder, also save it there in both, on a laptop and a large screen.
+    """
+    folder, size = os.environ.get("SCREENSHOTS"), page.viewport_size
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        for width, height in [(1920, 1080), (1280, 720)] if folder else []:
+            page.set_viewport_size({"width": width, "height": height})
+            page.wait_for_timeout(400)
+            page.screenshot(path=Path(folder) / f"{name}-{scheme}-{width}.png")
+        assert serious_faults(page) == []
+    page.set_viewport_size(size)
 
 
 def cloud(page):

@@ -12,6 +12,16 @@ export type Job = Schemas["JobRecord"];
 
 export const api = createClient<paths>();
 
+/** The server's refusal, with a message fit to show. */
+export class Refused extends Error {
+  constructor(
+    readonly status: number,
+    readonly problem?: Schemas["Problem"],
+  ) {
+    super(problem?.detail ?? `The server answered ${status}. Its log may say why.`);
+  }
+}
+
 /** Return the body of an answer, or throw an error whose message is fit to show. */
 export async function answer<T>(
   request: Promise<{ data?: T; error?: Schemas["Problem"]; response: Response }>,
@@ -20,7 +30,7 @@ export async function answer<T>(
     throw new Error("The server is not answering.", { cause });
   });
   if (response.ok) return data as T;
-  throw new Error(error?.detail ?? `The server answered ${response.status}. Its log may say why.`);
+  throw new Refused(response.status, error);
 }
 
 // A control room has no internet, and by default nothing is fetched while "offline".

@@ -25,7 +25,7 @@ export function useHealth() {
     refetchInterval: 1500,
   });
   const { status, data } = health;
-  const seen = useRef<{ revision?: number; lost?: boolean }>({});
+  const seen = useRef<{ revision?: number | null; lost?: boolean }>({});
   useEffect(() => {
     const { revision, lost } = seen.current;
     seen.current = { revision: data?.revision, lost: status === "error" };

@@ -1,8 +1,12 @@
 import { CircleAlert, Unplug } from "lucide-react";
 import type { Run } from "../api/client";
 import { useHealth, useRuns } from "../api/runs";
+import { DataView } from "../data/DataView";
 import { Workspace } from "../explore/Workspace";
 import { JobsView } from "../jobs/JobsView";
+import { NewsView } from "../news/NewsView";
+import { ReviewView } from "../review/ReviewView";
+import { RunsView } from "../runs/RunsView";
 import { openRun, usePlace } from "../state/navigation";
 import { Notice, Waiting } from "../ui/Notice";
 import { FirstRun } from "./FirstRun";
@@ -40,6 +44,10 @@ export function App() {
 function View({ runs, run }: { runs: Run[]; run?: Run }) {
   const place = usePlace();
   if (place.view === "jobs") return <JobsView current={runs.find((run) => run.current)} />;
+  if (place.view === "data") return <DataView runs={runs} run={run} />;
+  if (place.view === "runs") return <RunsView runs={runs} run={run} />;
+  if (place.view === "news") return <NewsView runs={runs} run={run} />;
+  if (place.view === "review") return <ReviewView runs={runs} run={run} />;
   if (run) return <Workspace key={run.id} run={run} />;
   if (!runs.length) return <FirstRun />;
   return (

@@ -1,4 +1,5 @@
 import type { MouseEvent } from "react";
+import { AccountMenu } from "../account/AccountMenu";
 import type { Run } from "../api/client";
 import { isActive, useJobs } from "../api/jobs";
 import logo from "../logo.svg";
@@ -30,6 +31,7 @@ export function Header({ runs, run }: { runs: Run[]; run?: Run }) {
           API
         </a>
         <ThemeButton />
+        <AccountMenu />
       </div>
     </header>
   );
@@ -49,7 +51,7 @@ function Tab({ view }: { view: Place["view"] }) {
       aria-current={view === place.view ? "page" : undefined}
       onClick={follow}
     >
-      {capitalised(view)}
+      {view === "news" ? "What’s new" : capitalised(view)}
       {view === "jobs" && busy && <Spinner />}
     </a>
   );

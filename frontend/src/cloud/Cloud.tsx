@@ -39,7 +39,7 @@ export function Cloud(props: Props) {
 
 function toggleCluster(key: number) {
   const { cluster, preview } = parsePlace(location.search);
-  if (!preview) go({ cluster: cluster === key ? undefined : key });
+  if (!preview) go({ cluster: cluster?.[0] === key ? undefined : [key] });
 }
 
 function Canvas(props: Props) {

@@ -122,7 +122,13 @@ function Reshape({ cluster, all }: Props) {
   // A refusal is shown from the mutation's own state.
   const mergeAndOpen = (other: Cluster) =>
     void merge.mutateAsync([cluster.id, other.id]).then(
-      ({ items }) => go({ cluster: items.find(({ id }) => !all.some((old) => old.id === id))?.id }),
+      ({ items }) =>
+        go({
+          cluster: items
+            .filter(({ id }) => !all.some((old) => old.id === id))
+            .slice(0, 1)
+            .map(({ id }) => id),
+        }),
       () => {},
     );
   const splitAndClose = () =>

@@ -50,7 +50,7 @@ export function ClusterList({ run, cut, points, grouping }: Props) {
 
 function Entry(props: { run: Run; group: Group; samples: number[]; children: ReactNode }) {
   const { run, group, samples, children } = props;
-  const open = usePlace().cluster === group.key;
+  const open = usePlace().cluster?.[0] === group.key;
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (open) item.current!.scrollIntoView({ block: "nearest" });
@@ -63,7 +63,7 @@ function Entry(props: { run: Run; group: Group; samples: number[]; children: Rea
       <button
         className="row"
         aria-expanded={open}
-        onClick={() => go({ cluster: open ? undefined : group.key, preview: undefined })}
+        onClick={() => go({ cluster: open ? undefined : [group.key], preview: undefined })}
       >
         <Swatch colour={group.colour} />
         <b className="clipped" title={group.title}>

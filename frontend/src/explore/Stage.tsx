@@ -25,7 +25,7 @@ export function Stage({ run, points, grouping: own }: Props) {
   const preview = run.has_map ? place.preview : undefined;
   const sweep = useSweepLabels(run, preview);
   const grouping = useMemo(() => (sweep.data ? groupBySweep(sweep.data) : own), [sweep.data, own]);
-  const focus = cluster === undefined || preview ? undefined : own.groups.get(cluster);
+  const focus = cluster === undefined || preview ? undefined : own.groups.get(cluster[0]);
   const row = useMemo(() => points.id.indexOf(glitch ?? -1), [points, glitch]);
   const asCloud = run.has_map && (show === "cloud" || view === "diagnostics");
 

@@ -82,7 +82,7 @@ function Family({ glitch, groups }: { glitch: Glitch; groups: Props["groups"] })
           <button
             className="row link"
             title="Highlight its cluster"
-            onClick={() => go({ cluster: group.key, preview: undefined })}
+            onClick={() => go({ cluster: [group.key], preview: undefined })}
           >
             <Swatch colour={group.colour} />
             {glitch.cluster ?? "Outlier"}

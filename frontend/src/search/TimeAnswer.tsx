@@ -50,7 +50,7 @@ export function TimeAnswer({ asked, onOpen }: { asked: string; onOpen: () => voi
   );
 }
 
-function Found(props: { found: Schemas["Glitches"]; window: number; onOpen: () => void }) {
+function Found(props: { found: Schemas["Answer"]; window: number; onOpen: () => void }) {
   const { found, window, onOpen } = props;
   const { name, tone, meaning } = COVERAGE[found.coverage ?? "no_data"];
   const time = found.gps ?? NaN;
