@@ -1,10 +1,11 @@
 import pytest
+from astropy.time import Time
 from gwpy.time import from_gps
 from hypothesis import given
 from hypothesis import strategies as st
 
 from glitchscope.errors import UserError
-from glitchscope.times import parse_time, utc
+from glitchscope.times import local, parse_time, utc
 
 
 @pytest.mark.parametrize(
@@ -56,3 +57,16 @@ def test_dates_agree_with_gwpy_and_come_back(milliseconds):
     if ":60." not in (date := utc(gps)):
         assert date[:19] == from_gps(milliseconds // 1000).isoformat()[:19]
         assert parse_time(date) == pytest.approx(gps, abs=1e-5)
+
+
+@pytest.mark.parametrize("leap", [46828800, 1025136015, 1167264017])
+def test_dates_agree_with_astropy_around_leap_seconds(leap):
+    for gps in (leap - 0.5, leap, leap + 0.25, leap + 1, leap + 1e7):
+        assert utc(gps) == f"{Time(gps, format='gps').utc.isot}Z"
+
+
+def test_local_time_follows_the_detector_and_the_season():
+    assert local(1270281618.413, "K1") == "2020-04-07T17:00:00.413+09:00"
+    assert local(1270281618, "L1") == "2020-04-07T03:00:00.000-05:00"
+    assert local(1261872018, "H1") == "2019-12-31T16:00:00.000-08:00"
+    assert local(1270281618, "X1") is None

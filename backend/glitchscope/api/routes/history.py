@@ -73,6 +73,7 @@ def list_label_history(session: SessionDep, glitch_id: Id) -> LabelSteps:
     before, after = aliased(Family), aliased(Family)
     query = (
         select(LabelEvent, before.name, after.name)
+        .select_from(LabelEvent)
         .join(LabelChange)
         .outerjoin(before, before.id == LabelChange.before)
         .outerjoin(after, after.id == LabelChange.after)
