@@ -1,8 +1,7 @@
 """What is near some times, and how likely that is by chance."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +21,7 @@ from glitchscope.times import local, utc
 RATE_SECONDS = 1800  # either side of a time
 MOST_ITEMS = 200_000
 _RANGES_PER_QUERY = 200
+_ROW = np.dtype([("id", "i8"), ("glitch", "i8"), ("time", "f8"), ("ifo", "U2")])
 
 
 @dataclass
@@ -177,15 +177,14 @@ def _around(
     near = [Trigger.time.between(start, end) for start, end in ranges]
     query = select(Trigger.id, Trigger.glitch_id, Trigger.time, Trigger.ifo)
     query = query.where(*conditions(session, question.filters))
-    rows: list[Sequence[Any]] = []
-    for first in range(0, len(near), _RANGES_PER_QUERY):
-        part = query.where(or_(*near[first : first + _RANGES_PER_QUERY]))
-        rows += session.connection().execute(part).all()
-    ids, glitches, times, ifos = zip(*rows, strict=True) if rows else ((),) * 4
-    peaks = np.array(times, np.float64)
-    order = np.lexsort((ids, peaks))
-    order = order[in_clusters(view, np.array(glitches, np.int64), question.filters.cluster)[order]]
-    return np.array(ids, np.int64)[order], peaks[order], np.array(ifos, str)[order]
+    parts = (
+        session.connection().execute(query.where(or_(*near[first : first + _RANGES_PER_QUERY])))
+        for first in range(0, len(near), _RANGES_PER_QUERY)
+    )
+    rows = np.fromiter(map(tuple, chain.from_iterable(parts)), _ROW)
+    rows = rows[in_clusters(view, rows["glitch"], question.filters.cluster)]
+    rows = rows[np.lexsort((rows["id"], rows["time"]))]
+    return rows["id"], rows["time"].copy(), rows["ifo"]
 
 
 def _chance(expected: Floats) -> Floats:

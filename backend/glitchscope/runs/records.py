@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.contents import in_run
@@ -151,13 +151,18 @@ def select_glitches() -> Query:
 def _trigger_ids(
     session: Session, view: RunView | None, filters: Filters, only: Sequence[int] | None
 ) -> list[int]:
-    query = _in_order(select(Trigger.id, Trigger.glitch_id).where(*conditions(session, filters)))
-    if only is not None and len(only) <= _BATCH:
-        query = query.where(Trigger.glitch_id.in_(only))
-    rows = chain.from_iterable(session.connection().execute(query))
-    triggers, glitches = np.fromiter(rows, np.int64).reshape(-1, 2).T
-    wanted = in_clusters(view, glitches, filters.cluster)
-    ids: list[int] = triggers[wanted if only is None else wanted & np.isin(glitches, only)].tolist()
+    """Return, in time order, the triggers that pass filters with clusters, or are of `only`."""
+    known = view.cut.points.id if view else np.empty(0, np.int64)
+    glitches = np.sort(known if only is None else np.array([*set(only)], np.int64))
+    glitches = glitches[in_clusters(view, glitches, filters.cluster)]
+    query = select(Trigger.id, Trigger.time).where(*conditions(session, filters))
+    query = query.where(Trigger.glitch_id.in_(bindparam("ids")))
+    parts = (
+        session.connection().execute(query, {"ids": glitches[first : first + _BATCH].tolist()})
+        for first in range(0, len(glitches), _BATCH)
+    )
+    rows = np.fromiter(map(tuple, chain.from_iterable(parts)), [("id", "i8"), ("time", "f8")])
+    ids: list[int] = rows["id"][np.lexsort((rows["id"], rows["time"]))].tolist()
     return ids
 
 
