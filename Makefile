@@ -1,9 +1,11 @@
 PYTHON ?= python3
+JOBS ?= 2
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 NUMBA_NUM_THREADS=1
 BIN := .venv/bin
 PAGE := backend/glitchscope/static/index.html
 PAGE_SOURCES := $(shell find frontend -name node_modules -prune -o -type f -print)
 
-.PHONY: demo setup test lint
+.PHONY: demo setup test faults lint
 
 demo: setup
 	$(BIN)/glitchscope demo
@@ -12,7 +14,11 @@ setup: .venv/installed $(PAGE)
 
 test: setup
 	npm --prefix frontend test
-	$(BIN)/pytest
+	$(ONE_THREAD) $(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
+
+# Every fault in every stage, on both databases. `make test` does each fault once.
+faults: setup
+	$(ONE_THREAD) $(BIN)/pytest tests/service/test_faults.py --fault-matrix
 
 lint: setup
 	$(BIN)/ruff check

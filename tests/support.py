@@ -2,18 +2,23 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
-from gwpy.timeseries import TimeSeries
+from sqlalchemy import text
+
+from glitchscope.catalog.migrate import open_catalog
+from glitchscope.settings import Settings
 
 COMMAND = Path(sys.executable).with_name("glitchscope")
 START = 1270281618
@@ -50,6 +55,8 @@ def write_strain(
     path, seconds, blips, rate=1024, start=START, channel="K1:TEST-STRAIN", gap=(0, 0)
 ):
     """Write white noise with a blip of SNR 25 at each of `blips` seconds in, and a NaN `gap`."""
+    from gwpy.timeseries import TimeSeries
+
     samples = np.random.default_rng(0).normal(size=seconds * rate)
     for time_in in blips:
         t = np.arange(-rate, rate) / rate
@@ -69,6 +76,42 @@ class Installation:
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("GLITCHSCOPE_")}
         for name, value in {"home": home, "preload": False, **settings}.items():
             self.env[f"GLITCHSCOPE_{name.upper()}"] = str(value)
+
+    @property
+    def settings(self):
+        """What its commands are given, whatever this process's own environment holds."""
+        given = {
+            name: self.env.get(f"GLITCHSCOPE_{name.upper()}") for name in Settings.model_fields
+        }
+        defaults = {name: field.default for name, field in Settings.model_fields.items()}
+        return Settings(**{name: given[name] or defaults[name] for name in given})
+
+    def catalog(self):
+        """Open its catalog in this process, in a `with` statement."""
+        return closing(open_catalog(self.settings))
+
+    def query(self, sql):
+        with self.catalog() as catalog, catalog.session() as session:
+            return session.execute(text(sql)).all()
+
+    def processes(self):
+        """Return every process that works in its home, whoever its parent is by now."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("GLITCHSCOPE_HOME") == str(self.home):
+                    found.append(process)
+        return found
+
+    def tasks(self):
+        """Return the processes of running tasks: those that a template process forked."""
+        forks = {}
+        for process in self.processes():
+            with suppress(psutil.Error):
+                if "glitchscope_worker.runtime.template" in process.cmdline():
+                    forks[process] = process.ppid()
+        pids = {process.pid for process in forks}
+        return [process for process, parent in forks.items() if parent in pids]
 
     def copy(self, home, **settings):
         shutil.copytree(self.home, home)
@@ -93,17 +136,18 @@ class Installation:
         return pd.read_csv(path)
 
     @contextmanager
-    def running(self, *arguments):
-        with self.start(*arguments) as process:
+    def running(self, *arguments, **options):
+        with self.start(*arguments, **options) as process:
             try:
                 yield process
             finally:
                 process.terminate()
+                process.send_signal(signal.SIGCONT)  # in case a test failed while it was frozen
 
     @contextmanager
-    def serving(self, command="serve", *options):
+    def serving(self, command="serve", *options, port=None):
         """Yield an HTTP client of the API, with the page's address as its `page`."""
-        port = free_port()
+        port = port or free_port()
         page = f"http://127.0.0.1:{port}"
         with (
             self.running(command, "--port", port, *options) as process,

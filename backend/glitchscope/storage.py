@@ -22,6 +22,14 @@ def check_space(folder: Path, needed: float) -> None:
         )
 
 
+def has_no_room(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < RESERVE_BYTES
+
+
+def full_disk(home: Path) -> str:
+    return f"The disk of {home}, or of the database, is full. Free some space, then resume the job."
+
+
 def is_full(error: BaseException) -> bool:
     """Whether an error from a file, SQLite or PostgreSQL says that there is no room."""
     cause = getattr(error, "orig", error)

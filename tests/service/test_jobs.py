@@ -1,52 +1,59 @@
-"""Jobs on real workers: cancelled, killed and resumed."""
+"""Jobs on real workers: cancelled, resumed, and shared out."""
 
 import signal
 import sqlite3
 import subprocess
 from contextlib import closing, suppress
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
+from glitchscope.errors import UnavailableError, UserError
+from glitchscope.jobs.broker import Broker
+from glitchscope.jobs.questions import ask
 from tests.support import QUICK, START, Installation, finished, wait_for, write_strain
 
 
-def processes_of(installation):
-    """The ids of the processes that work in this installation's home."""
-    found = []
-    for path in Path("/proc").glob("[0-9]*/environ"):
-        with suppress(OSError):
-            if f"GLITCHSCOPE_HOME={installation.home}\0".encode() in path.read_bytes():
-                found.append(int(path.parent.name))
-    return found
-
-
 def query(installation, sql):
+    """Read a catalog that may not have been made yet."""
     path = installation.home / "catalog.sqlite"
     with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path)) as connection:
         return connection.execute(sql).fetchall()
     return []
 
 
-def test_cancelled_training_stops_and_resumes_from_its_checkpoint(trained):
-    with trained.serving() as api:
-        answer = api.post("/jobs", json={"kind": "retrain", "epochs": 30})
+def test_training_lets_questions_by_and_once_cancelled_resumes_from_its_checkpoint(trained_on_both):
+    installation = trained_on_both
+    with installation.serving() as api, installation.catalog() as catalog:
+        answer = api.post("/jobs", json={"kind": "retrain", "epochs": 12})
         assert (answer.status_code, answer.json()["parameters"]["batch_size"]) == (202, 32)
         job = f"/jobs/{answer.json()['id']}"
         wait_for(lambda: api.get(job).json()["losses"])
+        with catalog.session.begin() as session:  # so that it is not frozen holding a lock
+            session.connection().exec_driver_sql("UPDATE job SET kind = kind")
+            (training,) = installation.tasks()
+            training.suspend()
+
+        with pytest.raises(UserError, match="no file or folder"):  # which is the worker's answer
+            ask(Broker(catalog), "plan", {"paths": [str(installation.home / "absent")]})
+        assert installation.query("SELECT id FROM job WHERE kind = 'question'") == []
+        (worker,) = wait_for(
+            lambda: [w for w in api.get("/workers").json()["items"] if w["running"]]
+        )
+        assert worker["running"] == [{"job": answer.json()["id"], "title": "Train the VAE"}]
+
         stopped = api.post(f"{job}/cancel").json()
-        wait_for(lambda: len(processes_of(trained)) == 3, 10)  # server, worker and template
+        wait_for(lambda: not training.is_running(), 10)
         assert api.get(job).json()["state"] == "cancelled"
         assert api.get(job).json()["losses"] == stopped["losses"]
-        assert len(stopped["losses"]) < 30
+        assert 0 < len(stopped["losses"]) < 12
         assert api.get("/health").json()["current_run"] == 1
 
         assert api.post(f"{job}/resume").status_code == 202
         done = finished(api, stopped["id"])
-        assert [loss["epoch"] for loss in done["losses"]] == list(range(1, 31))
+        assert [loss["epoch"] for loss in done["losses"]] == list(range(1, 13))
         assert api.get("/health").json()["current_run"] == done["run"] == 2
-    wait_for(lambda: not processes_of(trained), 10)
 
 
 def test_an_abandoned_run_leaves_the_catalog_as_it_was(trained, strain):
@@ -69,7 +76,7 @@ def test_a_killed_run_resumes_with_no_glitch_lost_or_doubled(tmp_path):
             wait_for(lambda kept=kept: len(query(installation, shards)) > len(kept))
             process.send_signal(stop)
         assert process.returncode != 0
-        wait_for(lambda: not processes_of(installation), 10)
+        wait_for(lambda: not installation.processes(), 10)
         kept = query(installation, shards)
     assert len(kept) < 7
 
@@ -77,12 +84,35 @@ def test_a_killed_run_resumes_with_no_glitch_lost_or_doubled(tmp_path):
     np.testing.assert_allclose(installation.export().time - START, times, atol=0.01)
     assert set(kept) < set(query(installation, shards))
     assert query(installation, "SELECT state FROM job") == [("succeeded",)]
+    on_disk = {
+        str(path.relative_to(installation.home)) for path in installation.home.glob("scans/*/*")
+    }
+    assert on_disk == {path for _, path in query(installation, shards)}
 
 
-def test_postgresql_and_redis_give_the_same_run(tmp_path, postgresql, redis, strain, trained):
+def test_a_shared_deployment_says_what_it_lacks_and_gives_the_same_run(
+    tmp_path, postgresql, redis, strain, trained
+):
     shared = Installation(tmp_path / "shared", database_url=postgresql, broker_url=redis)
-    with shared.serving() as api, shared.running("worker", "--queue", "cpu"):
-        shared.call("run", strain, *QUICK)
+    with shared.serving() as api, shared.running("run", strain, *QUICK) as run:
+        (waiting,) = wait_for(lambda: api.get("/workers").json()["queue"])
+        assert "No worker can take this job, because none is running" in waiting["stuck"]
+        services = {"database": "postgresql", "broker": "redis", "broker_up": True, "workers": 0}
+        assert api.get("/health").json()["services"] == services
+        with shared.catalog() as catalog, pytest.raises(UnavailableError, match="No worker"):
+            ask(Broker(catalog), "plan", {}, seconds=0.1)
+
+        with shared.running("worker", "--queue", "gpu", stderr=subprocess.PIPE) as trainer:
+            (worker,) = wait_for(lambda: api.get("/workers").json()["items"])
+            assert (worker["queues"], worker["device"][:3] in ("cpu", "cud")) == (["gpu"], True)
+            assert "none takes the cpu queue" in api.get("/workers").json()["queue"][0]["stuck"]
+            with shared.running("worker", "--queue", "cpu"):
+                assert run.wait(300) == 0
+            trainer.terminate()
+            started = [line for line in trainer.stderr if line.endswith("started\n")]
+        assert len(started) == 1
+        assert "(train)" in started[0]
+        assert api.get("/workers").json() == {"items": [], "queue": []}
         pd.testing.assert_frame_equal(shared.export(), trained.export())
         cluster = api.get("/runs/current/clusters").json()["items"][0]
         assert api.patch(f"/clusters/{cluster['id']}", json={"name": "散乱光"}).is_success

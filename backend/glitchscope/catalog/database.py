@@ -1,15 +1,24 @@
 """Connect to the catalog."""
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import URL, create_engine, event, insert, make_url
+from sqlalchemy import URL, Connection, create_engine, event, insert, make_url
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session, sessionmaker
 
 from glitchscope.catalog import service_tables  # noqa: F401  (completes `Base.metadata`)
 from glitchscope.catalog.tables import Base
 from glitchscope.settings import Settings
+from glitchscope.storage import is_full, spend_reserve
+
+CATALOG_FILE = "catalog.sqlite"
+KEPT_CONNECTIONS = 32  # each is made only when it is first needed
+# Notice within seconds, rather than hours, that the database's host has gone.
+_IMPATIENT = {"connect_timeout": "10", "keepalives_idle": "15", "keepalives_interval": "5"}
 
 
 class Catalog:
@@ -18,14 +27,38 @@ class Catalog:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.home = settings.home
-        default = URL.create("sqlite", database=str(self.home / "catalog.sqlite"))
+        default = URL.create("sqlite", database=str(self.home / CATALOG_FILE))
         url = make_url(settings.database_url or default)
-        sqlite = url.get_backend_name() == "sqlite"
-        # The server's threads bound the number of connections; a smaller pool would starve them.
-        self.engine = create_engine(url, pool_pre_ping=not sqlite, max_overflow=-1)
-        if sqlite:
+        # The server bounds the number of connections; a limit here would starve its threads.
+        if url.get_backend_name() == "sqlite":
+            self.engine = create_engine(url, pool_size=KEPT_CONNECTIONS, max_overflow=-1)
             event.listen(self.engine, "connect", _configure_sqlite)
+        elif url.get_backend_name() in ("postgresql", "postgres"):
+            url = url.set(drivername="postgresql+psycopg", query={**_IMPATIENT, **url.query})
+            self.engine = create_engine(
+                url, pool_size=KEPT_CONNECTIONS, max_overflow=-1, pool_pre_ping=True
+            )
+        else:
+            raise ArgumentError(f"It must start with postgresql://, not {url.drivername}://.")
+        event.listen(self.engine, "handle_error", self._make_room)
         self.session = sessionmaker(self.engine, expire_on_commit=False)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Read the catalog as it is at one moment, while others go on writing."""
+        with self.engine.connect() as connection:
+            if connection.dialect.name == "sqlite":
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _make_room(self, context: ExceptionContext) -> None:
+        if is_full(context.original_exception):
+            spend_reserve(self.home)
 
 
 def insert_rows(session: Session, table: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:

@@ -32,7 +32,13 @@ def main() -> None:
         message, status = error.format_message(), 2
     except typer.Abort:
         message, status = "Stopped before an answer was given.", 1
-    except UserError as error:
+    except (UserError, OSError) as error:
         message, status = str(error), 1
+    except Exception as error:
+        from sqlalchemy.exc import OperationalError  # too slow to import for every command
+
+        if not isinstance(error, OperationalError):
+            raise
+        message, status = f"Cannot use the database: {error.orig}", 1
     typer.echo(f"Error: {' '.join(message.splitlines())}", err=True)
     sys.exit(status)

@@ -38,9 +38,9 @@ def serve_catalog(
         with lasting_worker(settings):
             address = f"[{host}]" if ":" in host else host
             typer.echo(f"Glitchscope is at http://{address}:{port}  (Ctrl-C stops it)")
-            config = uvicorn.Config(
-                create_app(catalog, broker), log_level="warning", timeout_graceful_shutdown=5
-            )
+            app = create_app(catalog, broker)
+            app.state.views.warm()
+            config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
             uvicorn.Server(config).run([listener])
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.clock import Now
@@ -12,6 +12,7 @@ from glitchscope.errors import NotFoundError
 from glitchscope.jobs.lifecycle import STAGES, lock_job, stop
 
 MOST_LAPSES = 3
+FROZEN_LEASES = 6  # a stage may compute for this long between two statements of a transaction
 
 
 class SupersededError(Exception):
@@ -29,7 +30,7 @@ class Attempt:
     def hold(self, session: Session, seconds: float) -> tuple[Job, Task]:
         """Lock the job and renew the lease, or raise `SupersededError`."""
         try:
-            job = lock_job(session, self.job_id)
+            job = _lock(session, self.job_id, seconds)
         except NotFoundError:  # a question that is no longer being asked
             raise SupersededError from None
         task = session.get(Task, self.task_id)
@@ -45,7 +46,7 @@ def claim(session: Session, task_id: int, seconds: float) -> Attempt | None:
     if job_id is None:
         return None
     try:
-        job = lock_job(session, job_id)
+        job = _lock(session, job_id, seconds)
     except NotFoundError:
         return None
     number = session.scalar(
@@ -66,6 +67,8 @@ def requeue(task: Task) -> None:
 
 def fail(job: Job, task: Task, error: str) -> None:
     task.state = "failed"
+    # A file's name can hold what no database stores.
+    error = error.encode(errors="backslashreplace").decode().replace("\0", r"\0")
     stop(job, "failed", error)
 
 
@@ -78,11 +81,19 @@ def lapse(job: Job, task: Task, cause: str) -> None:
         fail(job, task, f"“{STAGES[task.stage]}” stopped {task.lapses} times. Last, {cause}.")
 
 
-def requeue_expired(session: Session) -> None:
+def requeue_expired(session: Session, seconds: float) -> None:
     expired = select(Task).where(Task.state == "running", Task.lease < Now())
     for job_id in sorted({task.job_id for task in session.scalars(expired)}):
         with suppress(NotFoundError):
-            job = lock_job(session, job_id)
+            job = _lock(session, job_id, seconds)
             for task in session.scalars(expired.where(Task.job_id == job_id)).all():
                 if task.state == "running":  # the lapse before may have ended the job
                     lapse(job, task, "its worker stopped answering")
+
+
+def _lock(session: Session, job_id: int, seconds: float) -> Job:
+    """Lock a job, such that PostgreSQL takes the lock back from a process that freezes."""
+    if session.get_bind().dialect.name == "postgresql":
+        limit = f"{FROZEN_LEASES * max(seconds, 1):.0f}s"
+        session.execute(select(func.set_config("idle_in_transaction_session_timeout", limit, True)))
+    return lock_job(session, job_id)

@@ -42,9 +42,9 @@ def ask(broker: Broker, stage: str, parameters: Json, seconds: float = 30) -> Js
     return job.result
 
 
-def forget_orphans(session: Session) -> None:
+def forget_orphans(session: Session, older_than: float = ORPHAN_SECONDS) -> None:
     """Delete the questions of askers who died waiting."""
-    old = select(Job.id).where(Job.kind == KIND, Job.created < Now() - ORPHAN_SECONDS)
+    old = select(Job.id).where(Job.kind == KIND, Job.created < Now() - older_than)
     for job_id in session.scalars(old.order_by(Job.id)).all():
         _forget(session, job_id)
 

@@ -1,6 +1,8 @@
 """Which workers there are, and which queue a task belongs in."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, get_args
 
 from sqlalchemy import delete, select
@@ -26,6 +28,14 @@ def queue_for(stage: str, quick: bool, workers: Sequence[Worker]) -> Queue:
         return "quick"
     gpu = any("gpu" in worker.queues and worker.only_job is None for worker in workers)
     return "gpu" if stage == "train" and gpu else "cpu"
+
+
+def share_out(session: Session, shards: Sequence[int], most: int) -> list[list[int]]:
+    """Split shards into tasks of at most `most`, such that every worker gets an equal part."""
+    count = sum("cpu" in w.queues and w.only_job is None for w in live_workers(session)) or 1
+    tasks = min(len(shards), count * math.ceil(len(shards) / (count * most)))
+    edges = [len(shards) * i // tasks for i in range(tasks + 1)] if shards else []
+    return [list(shards[first:last]) for first, last in pairwise(edges)]
 
 
 def why_stuck(job_id: int, queue: Queue, workers: Sequence[Worker]) -> str | None:

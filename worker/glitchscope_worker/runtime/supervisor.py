@@ -1,15 +1,19 @@
 """Claim a task, run it in a fresh process, and keep its lease while that lives."""
 
 import logging
+import signal
 import time
 from contextlib import closing, suppress
 from threading import Event
 
+from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
 from glitchscope.catalog.database import Catalog
-from glitchscope.catalog.tables import Task
-from glitchscope.jobs.leases import Attempt, SupersededError, claim, lapse, requeue
+from glitchscope.catalog.tables import Job, Task
+from glitchscope.jobs.leases import Attempt, SupersededError, claim, fail, lapse, requeue
+from glitchscope.jobs.leftovers import remove_leftovers
+from glitchscope.storage import full_disk, has_no_room, spend_reserve
 from glitchscope_worker.runtime.launcher import Child, Launcher
 
 CHECK_SECONDS = 0.5
@@ -33,19 +37,32 @@ def supervise(
     module = f"glitchscope_worker.stages.{stage}"
     with closing(launcher.start("perform", *arguments, needs=module)) as child:
         _watch(catalog, attempt, child, stopping)
+    # A write to a memory-mapped file on a full disk kills the process, with SIGBUS.
+    if full := bool(child.status) and has_no_room(catalog.home):
+        spend_reserve(catalog.home)
     # A child that ended its task, for better or worse, leaves no attempt to hold.
     with suppress(SupersededError), catalog.session.begin() as session:
         job, task = attempt.hold(session, seconds)
         if stopping.is_set():
             requeue(task)
-        elif child.status == -9:
-            lapse(job, task, "its process was killed, perhaps for want of memory")
+        elif full:
+            fail(job, task, full_disk(catalog.home))
         else:
-            lapse(job, task, f"its process ended with status {child.status}")
+            log.warning("%s: %s", name, _cause(child))
+            lapse(job, task, _cause(child))
     with catalog.session() as session:
         ended = session.get(Task, task_id)
+        error = session.scalar(select(Job.error).filter_by(id=attempt.job_id))
     state = ended.state if ended else "answered"
-    log.info("%s: %s after %.2f s", name, state, time.monotonic() - began)
+    log.info("%s: %s after %.2f s. %s", name, state, time.monotonic() - began, error or "")
+    if ended and ended.state != "succeeded":
+        remove_leftovers(catalog)
+
+
+def _cause(child: Child) -> str:
+    if child.status == -signal.SIGKILL:
+        return "its process was killed, perhaps for want of memory"
+    return child.result or f"its process ended with status {child.status}"
 
 
 def _watch(catalog: Catalog, attempt: Attempt, child: Child, stopping: Event) -> None:

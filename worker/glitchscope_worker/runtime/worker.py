@@ -20,6 +20,7 @@ from glitchscope.errors import UserError
 from glitchscope.jobs import workers
 from glitchscope.jobs.broker import Broker
 from glitchscope.jobs.leases import requeue_expired
+from glitchscope.jobs.leftovers import remove_leftovers
 from glitchscope.jobs.questions import forget_orphans
 from glitchscope.processes import log_to_stderr, when_orphaned
 from glitchscope.settings import Settings
@@ -119,11 +120,11 @@ class _Worker:
 
     def _sweep(self) -> None:
         """Bring back tasks whose worker or message was lost."""
-        tidied = time.monotonic()
+        tidied = -float("inf")
         while not self.stopping.is_set():
             try:
                 with self.catalog.session.begin() as session:
-                    requeue_expired(session)
+                    requeue_expired(session, self.catalog.settings.lease_seconds)
                 # A task that stays queued while a lane for it stays idle has lost its message.
                 long_ago = time.monotonic() - SWEEP_SECONDS
                 idle = [x for x in self.lanes if x.task_id is None and x.idle_since < long_ago]
@@ -139,6 +140,7 @@ class _Worker:
         self.broker.forget_delivered()
         with self.catalog.session.begin() as session:
             forget_orphans(session)
+        remove_leftovers(self.catalog)
 
 
 if __name__ == "__main__":

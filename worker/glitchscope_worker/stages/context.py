@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.tables import Job, Run, Task
 from glitchscope.jobs.leases import Attempt
+from glitchscope.jobs.leftovers import attempt_folder
 from glitchscope.jobs.lifecycle import advance
 
 PROGRESS_SECONDS = 0.4
@@ -32,16 +33,21 @@ class Context:
 
     def folder(self, area: str, *names: str) -> Path:
         """Make a folder that no other attempt writes in. A row that names it publishes it."""
-        attempt = f"task-{self.attempt.task_id}.{self.attempt.number}"
+        attempt = attempt_folder(self.attempt.task_id, self.attempt.number)
         folder = self.home.joinpath(area, attempt, *names)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     def publish(self, path: Path) -> str:
         """Put a file, or a folder's files, safely on disk, and return the path for its row."""
-        for file in path.iterdir() if path.is_dir() else [path]:
-            with file.open("rb") as opened:
-                os.fsync(opened)
+        # The folders above it too: until they are on disk, a power cut can lose their entries.
+        above = [folder for folder in path.parents if folder.is_relative_to(self.home)]
+        for part in (*path.glob("*"), path, *above):
+            descriptor = os.open(part, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
         return path.relative_to(self.home).as_posix()
 
     @contextmanager

@@ -1,9 +1,12 @@
 """Commands that run and look after a server."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from glitchscope.errors import UserError
 
 app = typer.Typer()
 
@@ -63,3 +66,32 @@ def worker(
     from glitchscope_worker.runtime.worker import work
 
     work(Broker(open_catalog(read_settings())), {name.value for name in queue or ()})
+
+
+@app.command()
+def backup(folder: Annotated[Path, typer.Argument(help="A new folder to write.")]) -> None:
+    """Copy the catalog, labels, accounts, scans and models. The server can keep running."""
+    from glitchscope.backup.saving import back_up
+    from glitchscope.catalog.database import CATALOG_FILE
+    from glitchscope.catalog.migrate import open_catalog
+    from glitchscope.cli.services import read_settings
+
+    settings = read_settings()
+    if not (settings.database_url or (settings.home / CATALOG_FILE).exists()):
+        raise UserError(
+            f"There is no catalog in {settings.home} to back up. "
+            "Set GLITCHSCOPE_HOME, and GLITCHSCOPE_DATABASE_URL if you use it."
+        )
+    manifest = back_up(open_catalog(settings), folder)
+    typer.echo(f"Wrote {len(manifest.files):,} files, {manifest.bytes / 1e6:,.1f} MB, to {folder}.")
+
+
+@app.command()
+def restore(folder: Annotated[Path, typer.Argument(help="What `backup` wrote.")]) -> None:
+    """Fill a new home and database from a backup, of SQLite or of PostgreSQL."""
+    from glitchscope.backup import restoring
+    from glitchscope.cli.services import read_settings
+
+    settings = read_settings()
+    manifest = restoring.restore(folder, settings)
+    typer.echo(f"Restored the backup of {manifest.created} into {settings.home}.")

@@ -1,0 +1,1 @@
+"""Back an installation up to a folder, and restore it into SQLite or PostgreSQL."""
