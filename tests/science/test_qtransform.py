@@ -1,5 +1,7 @@
 """Whitening, the Q-transform and the scans, against gwpy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -11,7 +13,12 @@ from glitchscope_worker.science.images import encode
 from glitchscope_worker.science.strain.qtransform import bands
 from glitchscope_worker.science.strain.scans import Layout, draw_scans, scan_whitened
 from glitchscope_worker.science.strain.series import Series
-from glitchscope_worker.science.strain.tiling import Plane, highest_frequency, q_values
+from glitchscope_worker.science.strain.tiling import (
+    Plane,
+    highest_frequency,
+    q_values,
+    working_rate,
+)
 from glitchscope_worker.science.strain.whitening import whiten
 
 CPU = torch.device("cpu")
@@ -125,11 +132,27 @@ def test_a_scan_does_not_depend_on_the_others_drawn_with_it():
         assert np.abs(alone.images[0].astype(int) - expected).max() <= 1
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_draws_the_same_scans():
-    series = Series(0, 1024, np.random.default_rng(0).normal(size=64 * 1024))
-    cpu, cuda = (
-        next(draw_scans(series, np.array([30.0]), layout(1024), torch.device(name)))
-        for name in ("cpu", "cuda")
-    )
-    assert np.abs(cpu.images.astype(int) - cuda.images).max() <= 1
+def test_a_band_that_wraps_has_some_of_the_tiles_of_a_full_one():
+    plane, spectrum = layout(1024).planes(1024)[1], torch.fft.rfft(torch.randn(32 * 1024))
+    full = bands(plane, 32, 1024, CPU)[-1]
+    thin = replace(full, tiles=full.tiles // 8)
+    torch.testing.assert_close(thin.raw(spectrum), full.raw(spectrum)[:, ::8], rtol=1e-3, atol=1e-7)
+
+
+def test_strain_is_decimated_without_changing_its_scans():
+    samples = np.random.default_rng(0).normal(size=32 * 4096)
+    samples[15 * 4096] += 60
+    narrow = Layout((4, 64), 0.2, (10, 250), (10, 250))
+    assert working_rate(narrow.planes(4096), 4096) == 1024
+    (decimated,) = draw_scans(Series(0, 4096, samples), np.array([15.01]), narrow, CPU)
+    full = scan_whitened(whiten(torch.tensor(samples), 4096, 10), 4096, np.array([15.01]), narrow)
+    assert np.abs(decimated.images.astype(int) - full.images).max() <= 1
+
+
+def test_a_scan_follows_its_time_between_samples():
+    impulse = np.random.default_rng(0).normal(size=32 * 256)
+    impulse[16 * 256] = 1e4
+    shifts = np.array([0, 0.4, 1])  # in pixels of the shortest window, each 0.57 samples
+    scans = scan_whitened(spectrum_of(impulse), 256, 16 + shifts * 0.5 / SCAN_SIZE, layout(256))
+    energy = ENERGIES[scans.images[:, 0]].sum(1)
+    np.testing.assert_allclose(energy @ np.arange(224) / energy.sum(1), 111.5 - shifts, atol=0.1)

@@ -48,6 +48,17 @@ def test_recovers_a_sine_gaussian(seed):
     assert trigger["snr"] == pytest.approx(snr, rel=0.25)
 
 
+def test_the_sketch_misses_nothing_that_a_search_of_every_row_finds(monkeypatch):
+    rng = np.random.default_rng(0)
+    # One marginal burst to a chunk, so that no other draws the search to its rows.
+    bursts = [(30 + 60 * n, *rng.uniform([100, 5, 7], [320, 100, 9.5])) for n in range(16)]
+    series = strain(964, *bursts)
+    sketched = found(series)[1]
+    monkeypatch.setattr("glitchscope_worker.science.strain.search.SKETCH_MARGIN", 0)
+    assert len(sketched) >= 6
+    np.testing.assert_allclose(sketched.tolist(), found(series)[1].tolist(), rtol=0, atol=1e-4)
+
+
 def test_noise_alone_gives_nothing():
     assert not len(found(strain(600))[1])
 

@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from glitchscope.scanformat import STEPS_PER_E_FOLD, VIEW_SIZE
-from glitchscope_worker.science.order import ascending
+from glitchscope_worker.science.kernels import ascending
 
 # Levels are ln(1 + energy). One noise pixel in five passes FLOOR, and one in 250 SIGNIFICANT.
 FLOOR = 1.2

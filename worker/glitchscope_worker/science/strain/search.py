@@ -3,18 +3,29 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from glitchscope_worker.science.strain.qtransform import Band, bands
-from glitchscope_worker.science.strain.series import Series, chunks
-from glitchscope_worker.science.strain.tiling import Plane, highest_frequency, q_values
+from glitchscope_worker.science.batching import batch_size, in_batches, upload
+from glitchscope_worker.science.strain.qtransform import Band, bands, group_rows
+from glitchscope_worker.science.strain.series import Chunk, Series, chunks
+from glitchscope_worker.science.strain.tiling import (
+    Plane,
+    highest_frequency,
+    q_values,
+    working_rate,
+)
 from glitchscope_worker.science.strain.whitening import whiten
 
 OVERLAP_SECONDS = 4
+SKETCHED_FROM = 4096  # tiles; shorter rows cost little, and their medians differ more by chance
+SKETCH_MARGIN = 0.75  # for the noise, which a tile and its neighbours do not wholly share
+# Noise energy has median 1 here. Omicron scales it to mean 2, and takes that mean away.
+_SCALE = 2 * math.log(2)
 
 # A tile, or a group of tiles: the loudest one's peak, and the extent of them all.
 TRIGGER = np.dtype([(name, "f8") for name in ("time", "frequency", "q", "snr", "start", "end")])
@@ -49,14 +60,20 @@ def find_triggers(
 
     Chunks are counted from `origin`: like Omicron, pass the time at which the files begin.
     """
-    found = [np.empty(0, TRIGGER)]
-    for chunk in chunks(series, start, end, OVERLAP_SECONDS, origin):
-        data = chunk.series
-        spectrum = whiten(torch.from_numpy(data.samples).to(device), data.rate, search.frange[0])
-        tiles = np.concatenate(list(_loud_tiles(spectrum, data, search)))
-        owned = (tiles["time"] >= chunk.start) & (tiles["time"] < chunk.end)
-        found.append(merge(tiles[owned], search.merge_window))
-    return merge(np.concatenate(found), search.merge_window)
+    planes = search.planes(series.rate)
+    rate = working_rate(planes, series.rate)
+    parts = list(chunks(series, start, end, OVERLAP_SECONDS, origin))
+
+    def triggers_in(some: slice) -> Triggers:
+        samples = upload([chunk.series.samples for chunk in parts[some]], device)
+        spectra = whiten(samples, series.rate, search.frange[0], rate)
+        found = [np.empty(0, TRIGGER)]
+        for plane in planes:
+            found += _loud_tiles(spectra, rate, parts[some], plane, search.snr_threshold)
+        return merge(np.concatenate(found), search.merge_window)
+
+    batches = in_batches(triggers_in, len(parts), batch_size(device, cpu=1, gpu=32))
+    return merge(np.concatenate([np.empty(0, TRIGGER), *batches]), search.merge_window)
 
 
 def merge(tiles: Triggers, window: float) -> Triggers:
@@ -74,28 +91,68 @@ def merge(tiles: Triggers, window: float) -> Triggers:
     return merged
 
 
-def _loud_tiles(spectrum: Tensor, data: Series, search: Search) -> Iterator[Triggers]:
-    yield np.empty(0, TRIGGER)
-    for plane in search.planes(data.rate):
-        for band in bands(plane, round(data.duration), data.rate, spectrum.device):
-            yield _above(band, band.energies(spectrum), data, search.snr_threshold)
+def _loud_tiles(
+    spectra: Tensor, rate: int, parts: list[Chunk], plane: Plane, snr_threshold: float
+) -> Iterator[Triggers]:
+    """Yield the tiles above the threshold, among the times that each chunk answers for."""
+    duration = round(parts[0].series.duration)
+    threshold = (snr_threshold**2 + 2) / _SCALE
+    begins, starts, ends = np.array([(c.series.start, c.start, c.end) for c in parts]).T
+    wanted = _worth_searching(spectra, rate, duration, plane, threshold)
+    for band in bands(plane, duration, rate, spectra.device):
+        chunk, row = np.nonzero(wanted[:, band.rows])
+        if not len(row):
+            continue
+        energies = band.energies_of(spectra, torch.from_numpy(chunk), torch.from_numpy(row))
+        which, column, values = _above(energies, threshold)
+        chunk, step = chunk[which], duration / band.tiles
+        tiles = np.empty(len(which), TRIGGER)
+        tiles["time"] = begins[chunk] + column * step
+        tiles["start"], tiles["end"] = tiles["time"] - step / 2, tiles["time"] + step / 2
+        tiles["frequency"], tiles["q"] = band.frequencies[row[which]], plane.q
+        tiles["snr"] = np.sqrt(_SCALE * values.astype(np.float64) - 2)
+        yield tiles[(tiles["time"] >= starts[chunk]) & (tiles["time"] < ends[chunk])]
 
 
-def _above(band: Band, energies: Tensor, data: Series, snr_threshold: float) -> Triggers:
-    # Noise energy has median 1 here. Omicron scales it to mean 2, and takes that mean away.
-    scale = 2 * math.log(2)
-    threshold = (snr_threshold**2 + 2) / scale
+def _worth_searching(
+    spectra: Tensor, rate: int, duration: int, plane: Plane, threshold: float
+) -> NDArray[np.bool_]:
+    """Return which rows (chunks, rows) may hold a tile above the threshold.
+
+    Most of the tiles are in high rows that no glitch reaches. Tiles overlap, so a loud one
+    shows in a sketch of every other tile of every other row, at a quarter of the cost.
+    """
+    count = bands(plane, duration, rate, spectra.device)[-1].rows[-1] + 1
+    wanted = np.ones((len(spectra), count), bool)
+    sketch = _sketch(plane, duration, rate, spectra.device)
+    if not sketch:
+        return wanted
+    rows = np.concatenate([band.rows for band in sketch])
+    peaks = torch.cat([band.peaks(spectra) for band in sketch], 1).cpu().numpy()
+    wanted[:, rows[0] :] = False
+    wanted[:, rows] = peaks > SKETCH_MARGIN * plane.overlap() ** 2 * threshold
+    beside = wanted.copy()
+    beside[:, 1:] |= wanted[:, :-1]
+    beside[:, :-1] |= wanted[:, 1:]
+    return beside
+
+
+@lru_cache(maxsize=48)
+def _sketch(plane: Plane, duration: int, rate: int, device: torch.device) -> list[Band]:
+    counts = plane.tile_counts(duration)
+    rows = np.flatnonzero(counts >= SKETCHED_FROM)
+    rows = np.union1d(rows[::2], rows[-1:])
+    return group_rows(plane, duration, rate, device, rows, counts[rows], lambda n: n // 2)
+
+
+def _above(
+    energies: Tensor, threshold: float
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float32]]:
+    """Return the row, column and value of each energy above the threshold."""
     # Nearly all tiles are quiet, and a maximum is ten times cheaper than a comparison.
-    blocks = energies.view(-1, min(band.tiles, 64))
+    blocks = energies.view(-1, min(energies.shape[1], 64))
     loud = (blocks.amax(1) > threshold).nonzero()[:, 0]
     values = blocks[loud].cpu().numpy()
     block, offset = np.nonzero(values > threshold)
-    row, column = np.divmod(loud.cpu().numpy()[block] * blocks.shape[1] + offset, band.tiles)
-
-    step = data.duration / band.tiles
-    tiles = np.empty(len(row), TRIGGER)
-    tiles["time"] = data.start + column * step
-    tiles["start"], tiles["end"] = tiles["time"] - step / 2, tiles["time"] + step / 2
-    tiles["frequency"], tiles["q"] = band.frequencies[row], band.q
-    tiles["snr"] = np.sqrt(scale * values[block, offset].astype(np.float64) - 2)
-    return tiles
+    row, column = np.divmod(loud.cpu().numpy()[block] * blocks.shape[1] + offset, energies.shape[1])
+    return row, column, values[block, offset]

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 CHUNK_SECONDS = 64
 SHORTEST_SECONDS = 32  # on less, the noise estimate is poor enough to make false triggers
 EDGE_SECONDS = 2  # at either end of the data, spoilt by the taper and the whitening filter
+# Why a time was not analysed. More strain beside it can change these two.
+EDGE_REASON = "edge of the data"
+SHORT_REASON = f"shorter than {SHORTEST_SECONDS} s"
 
 
 @dataclass(frozen=True)

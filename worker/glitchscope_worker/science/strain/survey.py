@@ -7,7 +7,9 @@ import torch
 from glitchscope_worker.science.strain.grouping import group
 from glitchscope_worker.science.strain.search import Search, Triggers, find_triggers
 from glitchscope_worker.science.strain.series import (
+    EDGE_REASON,
     EDGE_SECONDS,
+    SHORT_REASON,
     SHORTEST_SECONDS,
     Series,
     split_valid,
@@ -36,15 +38,13 @@ def survey(
     intervals, found = [], []
     for part, reason in split_valid(series):
         if reason or part.duration < SHORTEST_SECONDS:
-            intervals.append(
-                Interval(part.start, part.end, reason or f"shorter than {SHORTEST_SECONDS} s")
-            )
+            intervals.append(Interval(part.start, part.end, reason or SHORT_REASON))
             continue
         low, high = part.start + EDGE_SECONDS, part.end - EDGE_SECONDS
         intervals += [
-            Interval(part.start, low, "edge of the data"),
+            Interval(part.start, low, EDGE_REASON),
             Interval(low, high, None),
-            Interval(high, part.end, "edge of the data"),
+            Interval(high, part.end, EDGE_REASON),
         ]
         if low < end and high > start:
             low, high = max(low, start - MARGIN_SECONDS), min(high, end + MARGIN_SECONDS)

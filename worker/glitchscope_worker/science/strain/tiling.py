@@ -28,8 +28,16 @@ class Plane:
 
     def tile_counts(self, duration: int) -> NDArray[np.int64]:
         """Return the number of tiles in each row, a power of two."""
-        least = duration * 2 * math.pi * self.frequencies(duration) / self.q / _step(self.mismatch)
+        least = duration * self.tile_rates(duration)
         return 2 ** np.ceil(np.log2(np.maximum(least, 1))).astype(np.int64)
+
+    def tile_rates(self, duration: int) -> NDArray[np.float64]:
+        """Return the fewest tiles a second that each row needs."""
+        return 2 * math.pi * self.frequencies(duration) / self.q / _step(self.mismatch)
+
+    def overlap(self) -> float:
+        """Return the share of a tile's energy that the next in time or frequency also holds."""
+        return math.exp(-(_step(self.mismatch) ** 2))
 
 
 def q_values(qrange: tuple[float, float], mismatch: float) -> list[float]:
@@ -42,6 +50,15 @@ def q_values(qrange: tuple[float, float], mismatch: float) -> list[float]:
 def highest_frequency(q: float, rate: int) -> float:
     """Return the frequency above which a tile's window would pass Nyquist."""
     return rate / 2 / (1 + SQRT_11 / q)
+
+
+def working_rate(planes: list[Plane], rate: int) -> int:
+    """Halve a sample rate for as long as every tile stays below Nyquist."""
+    while planes and rate % 2 == 0:
+        if any(plane.fmax > 0.9 * highest_frequency(plane.q, rate // 2) for plane in planes):
+            break
+        rate //= 2
+    return rate
 
 
 def _step(mismatch: float) -> float:
