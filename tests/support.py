@@ -145,12 +145,12 @@ class Installation:
                 process.send_signal(signal.SIGCONT)  # in case a test failed while it was frozen
 
     @contextmanager
-    def serving(self, command="serve", *options, port=None):
+    def serving(self, command="serve", *options, port=None, **pipes):
         """Yield an HTTP client of the API, with the page's address as its `page`."""
         port = port or free_port()
         page = f"http://127.0.0.1:{port}"
         with (
-            self.running(command, "--port", port, *options) as process,
+            self.running(command, "--port", port, *options, **pipes) as process,
             httpx.Client(base_url=f"{page}/api/v1", timeout=60, trust_env=False) as api,
         ):
             api.page, api.process = page, process

@@ -1,6 +1,8 @@
 """What every request passes before it is routed, and before any of its body is read."""
 
+import asyncio
 import logging
+from contextlib import AsyncExitStack
 
 from fastapi import HTTPException, Request
 from fastapi.params import File
@@ -10,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from glitchscope.api.errors import EXPECTED, respond
 from glitchscope.api.identity import User, authorise, identify, stranger
 from glitchscope.api.loopback import is_local, is_same_origin
-from glitchscope.catalog.database import Catalog
+from glitchscope.catalog.database import KEPT_CONNECTIONS, Catalog
 
 STRANGER_BYTES = 10_000
 BODY_BYTES = 20_000_000  # a million ids
@@ -26,10 +28,24 @@ log = logging.getLogger(__name__)
 class Gate:
     def __init__(self, app: ASGIApp, catalog: Catalog) -> None:
         self.app, self.catalog = app, catalog
+        self._reads = asyncio.Semaphore(KEPT_CONNECTIONS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+        if scope["method"] != "GET":
+            return await self._serve(scope, receive, send)
+        # Each request under way holds a database connection, and PostgreSQL allows only 100.
+        async with AsyncExitStack() as turn:
+            await turn.enter_async_context(self._reads)
+
+            async def answer(message: Message) -> None:
+                await turn.aclose()  # a slow download keeps no one waiting
+                await send(message)
+
+            return await self._serve(scope, receive, answer)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         try:
             user = request.state.user = await self._admit(request)

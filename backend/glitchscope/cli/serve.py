@@ -2,6 +2,9 @@
 
 import os
 import socket
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 
 import typer
 import uvicorn
@@ -23,11 +26,17 @@ from glitchscope.settings import Settings
 
 
 def serve_catalog(
-    settings: Settings, host: str, port: int, demo: DemoParameters | None = None
+    settings: Settings,
+    host: str,
+    port: int,
+    watch: Sequence[Path] = (),
+    demo: DemoParameters | None = None,
 ) -> None:
     log_to_stderr()
     if not is_loopback(host):
         settings = settings.model_copy(update={"sign_in": True})
+    if watch:  # the first file must not wait for libraries to load
+        settings = settings.model_copy(update={"preload": True})
     catalog = open_catalog(settings)
     _check_access(catalog, host, port)
     with _listen(host, port) as listener:
@@ -35,7 +44,7 @@ def serve_catalog(
         if demo:
             with catalog.session.begin() as session:
                 submit_run(session, demo, key=f"demo-{demo.glitches}")
-        with lasting_worker(settings):
+        with _watching(broker, watch), lasting_worker(settings):
             address = f"[{host}]" if ":" in host else host
             typer.echo(f"Glitchscope is at http://{address}:{port}  (Ctrl-C stops it)")
             app = create_app(catalog, broker)
@@ -50,7 +59,15 @@ def serve_demo(host: str, port: int, glitches: int) -> None:
     home = settings.home / "demo"
     settings = settings.model_copy(update={"home": home, "database_url": None, "broker_url": None})
     demo = DemoParameters(paths=[str(home / f"strain-{glitches}")], glitches=glitches)
-    serve_catalog(settings, host, port, demo)
+    serve_catalog(settings, host, port, demo=demo)
+
+
+def _watching(broker: Broker, folders: Sequence[Path]) -> AbstractContextManager[None]:
+    if not folders:
+        return nullcontext()
+    from glitchscope.jobs.watch import watching
+
+    return watching(broker, folders)
 
 
 def _check_access(catalog: Catalog, host: str, port: int) -> None:

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Collection
 from typing import Any
+from urllib.parse import urlsplit
 
 from celery import Celery
 from filelock import FileLock
@@ -42,11 +43,14 @@ class Broker:
         elif not url:
             self.file = catalog.home / "broker.sqlite"
             self._options = transport.celery_options(self.file)
-        elif url.startswith(("redis://", "rediss://", "redis+socket://")):
+        elif _is_redis(url):
             impatient = {"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0}
             self._options = {"broker_url": url, "broker_transport_options": impatient}
         else:
-            raise UserError("GLITCHSCOPE_BROKER_URL must be a Redis URL, like redis://host:6379/0.")
+            raise UserError(
+                "GLITCHSCOPE_BROKER_URL must be a Redis URL, like redis://:password@host:6379/0, "
+                "with any punctuation in the password percent-encoded."
+            )
         self.app = self.new_app()
         if self.file:
             # Two processes that both find the tables missing would both try to create them.
@@ -95,7 +99,10 @@ class Broker:
                 with self.catalog.session.begin() as session:
                     session.execute(update(Task).where(which).values(published=Now()))
         except _DOWN as error:
-            log.warning("Cannot announce tasks; a worker will find them later: %s", error)
+            log.warning(
+                "Cannot announce tasks; a worker will find them later: %s",
+                getattr(error, "orig", error),
+            )
 
     def is_up(self) -> bool:
         """Every open page asks, so an answer is kept for a moment."""
@@ -112,3 +119,11 @@ class Broker:
     def forget_delivered(self) -> None:
         if self.file:
             transport.forget_delivered(self.file)
+
+
+def _is_redis(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("redis", "rediss", "redis+socket") and parts.port != 0
+    except ValueError:
+        return False

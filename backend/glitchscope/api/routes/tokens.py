@@ -15,7 +15,9 @@ router = APIRouter(tags=["access"])
 
 class TokenRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-    name: str = Field(min_length=1, max_length=100, description="What it is for.")
+    name: str = Field(
+        min_length=1, max_length=100, pattern=r"^[^\x00]*$", description="What it is for."
+    )
     days: int | None = Field(None, ge=1, le=3650, description="If empty, it never expires.")
 
 

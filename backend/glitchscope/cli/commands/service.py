@@ -17,7 +17,18 @@ Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on
 
 
 @app.command()
-def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    watch: Annotated[
+        list[Path] | None,
+        typer.Option(
+            envvar="GLITCHSCOPE_WATCH",
+            metavar="FOLDER",
+            help="Add the strain that arrives in this folder to the current run. Repeatable.",
+        ),
+    ] = None,
+) -> None:
     """Serve the page and the API.
 
     A worker runs beside them, unless GLITCHSCOPE_BROKER_URL is set.
@@ -25,7 +36,7 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     from glitchscope.cli.serve import serve_catalog
     from glitchscope.cli.services import read_settings
 
-    serve_catalog(read_settings(), host, port)
+    serve_catalog(read_settings(), host, port, watch or ())
 
 
 @app.command()
@@ -66,6 +77,36 @@ def worker(
     from glitchscope_worker.runtime.worker import work
 
     work(Broker(open_catalog(read_settings())), {name.value for name in queue or ()})
+
+
+@app.command()
+def health(
+    worker: Annotated[
+        bool, typer.Option("--worker", help="Also fail unless this host has a live worker.")
+    ] = False,
+) -> None:
+    """Check the database and the broker, and list the workers."""
+    import socket
+
+    from glitchscope.catalog.migrate import open_catalog
+    from glitchscope.cli.services import read_settings
+    from glitchscope.jobs.broker import Broker
+    from glitchscope.jobs.workers import live_workers
+
+    catalog = open_catalog(read_settings())
+    typer.echo(f"The database, {catalog.engine.dialect.name}, is up.")
+    with catalog.session() as session:
+        workers = live_workers(session)
+    for row in workers:
+        state = "busy" if row.tasks else "idle"
+        typer.echo(
+            f"Worker {row.name}: {row.device or 'starting'}; {'+'.join(row.queues)}; {state}."
+        )
+    if not Broker(catalog).is_up():
+        raise UserError("The broker is not answering. Check GLITCHSCOPE_BROKER_URL.")
+    typer.echo(f"The broker is up, with {len(workers)} worker{'s' * (len(workers) != 1)}.")
+    if worker and not any(row.name.startswith(f"{socket.gethostname()}:") for row in workers):
+        raise UserError("No worker on this host has been heard from lately.")
 
 
 @app.command()
