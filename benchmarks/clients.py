@@ -68,7 +68,7 @@ class Client:
         self.ask("/jobs")
         if revision != self.revision:
             self.revision = revision
-            for route in ("/runs/current/clusters", "/families", "/runs/current/columns/label"):
+            for route in ("/runs/current/clusters", "/families", "/runs/current/columns/family"):
                 self.ask(route)
 
     def act(self) -> None:

@@ -70,6 +70,12 @@ def _trained(once, strain):
     return Installation(once("trained", train) / "home")
 
 
+@pytest.fixture(scope="session")
+def trained_backup(_trained):
+    """A backup of what `trained` holds, to be left as it is."""
+    return _trained.home.parent / "backup"
+
+
 @pytest.fixture
 def trained(_trained, tmp_path):
     """An installation, the test's own, in which `strain` has been through a short run."""

@@ -39,8 +39,8 @@ def files(installation):
 
 
 @pytest.fixture
-def backup(_trained, tmp_path):
-    return shutil.copytree(_trained.home.parent / "backup", tmp_path / "backup")
+def backup(trained_backup, tmp_path):
+    return shutil.copytree(trained_backup, tmp_path / "backup")
 
 
 def test_an_installation_moves_to_postgresql_and_back_unchanged(trained, postgresql, tmp_path):

@@ -7,22 +7,19 @@ import pytest
 
 from glitchscope.backup.restoring import restore
 from glitchscope.catalog import accounts
-from glitchscope.catalog.service_tables import Account
 from tests.support import COMMAND, Installation
 
 EXAMPLES = os.environ.get("GLITCHSCOPE_FUZZ_EXAMPLES", "6")
-UNGUESSED_ID = 1_234_567_891  # so that it neither demotes itself nor revokes its own token
+LOCKING_OUT = "^(change_account|revoke_token)$"  # last, since it may use them on itself
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_schemathesis_finds_no_server_error(request, database, _trained, redis, tmp_path):
+def test_schemathesis_finds_no_server_error(request, database, trained_backup, redis, tmp_path):
     url = request.getfixturevalue("postgresql") if database == "postgresql" else ""
     installation = Installation(tmp_path / "home", database_url=url, broker_url=redis, sign_in=True)
-    restore(_trained.home.parent / "backup", installation.settings)
+    restore(trained_backup, installation.settings)
     with installation.catalog() as catalog, catalog.session.begin() as session:
-        account = Account(id=UNGUESSED_ID, name="fuzzer", role="admin")
-        credential, token = accounts.issue(session, account, "test", None)
-        credential.id = UNGUESSED_ID
+        _, token = accounts.issue(session, accounts.add(session, "fuzzer", "admin"), "test", None)
     # Questions are answered, but random jobs stay queued: they could train for days, or download.
     with installation.serving() as api, installation.running("worker", "--queue", "quick"):
         api.headers["Authorization"] = f"Bearer {token}"
@@ -38,7 +35,7 @@ def test_schemathesis_finds_no_server_error(request, database, _trained, redis, 
         }
         command = [COMMAND.with_name("schemathesis"), "run", f"{api.page}/openapi.json"]
         command += [f"--{name}={value}" for name, value in options.items()]
-        ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        print(ran.stdout, ran.stderr)
-        assert ran.returncode == 0
-        assert api.get("/me").json()["role"] == "admin"  # it was not locked out half way
+        for which in ("exclude", "include"):
+            assert api.get("/me").json()["role"] == "admin"
+            part = f"--{which}-operation-id-regex={LOCKING_OUT}"
+            assert subprocess.run([*command, part], cwd=tmp_path).returncode == 0
