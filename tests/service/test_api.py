@@ -15,10 +15,9 @@ CSV_COLUMNS = (
 
 
 @pytest.fixture(scope="module")
-def api(_trained, tmp_path_factory):
-    installation = _trained.copy(tmp_path_factory.mktemp("api") / "home")
-    with installation.serving() as client:
-        client.installation = installation
+def api(module_trained_on_both):
+    with module_trained_on_both.serving() as client:
+        client.installation = module_trained_on_both
         yield client
 
 
@@ -81,8 +80,8 @@ def test_naming_labels_the_members_and_can_be_undone(api, name):
 
 def test_undo_leaves_a_later_name_alone(api):
     path = f"/clusters/{clusters(api)[0]['id']}"
-    colour = api.patch(path, json={"name": "First"}).json()["colour"]
-    first = api.get("/label-events").json()["items"][0]["id"]
+    named = api.patch(path, json={"name": "First"}).json()
+    colour, first = named["colour"], named["event"]["id"]
     assert api.patch(path, json={"name": "Second"}).json()["colour"] == colour
     api.post(f"/label-events/{first}/undo")
     assert clusters(api)[0]["name"] == "Second"
@@ -93,6 +92,7 @@ def test_split_merge_and_cut(api):
     before = clusters(api)
     big = before[0]
     parts = api.post(f"/clusters/{big['id']}/split").json()["items"]
+    assert api.get("/label-events").json()["items"][0]["description"].startswith("Split")
     halves = [part for part in parts if part["id"] not in {c["id"] for c in before}]
     assert len(halves) == 2
     assert sum(half["size"] for half in halves) == big["size"]

@@ -5,15 +5,12 @@ import getpass
 import numpy as np
 import pytest
 
-from benchmarks.synthetic import fabricate
-from tests.support import Installation
+from tests.service.made_up import serving_made_up
 
 
-@pytest.fixture(scope="module")
-def _server(tmp_path_factory):
-    installation = Installation(tmp_path_factory.mktemp("curation") / "home")
-    fabricate(installation.home, 3000)
-    with installation.serving() as api:
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def _server(request, tmp_path_factory):
+    with serving_made_up(request, tmp_path_factory.mktemp("curation")) as api:
         yield api
 
 

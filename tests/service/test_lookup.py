@@ -6,17 +6,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.synthetic import GAP_SECONDS, LOCK_SECONDS, START, fabricate
-from tests.support import Installation, write_strain
+from benchmarks.synthetic import GAP_SECONDS, LOCK_SECONDS, START
+from tests.service.made_up import serving_made_up
+from tests.support import write_strain
 
 
-@pytest.fixture(scope="module")
-def api(tmp_path_factory):
-    installation = Installation(tmp_path_factory.mktemp("lookup") / "home")
-    fabricate(installation.home, 3000)
-    with installation.serving() as client:
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def api(request, tmp_path_factory):
+    with serving_made_up(request, tmp_path_factory.mktemp("lookup")) as client:
         client.post("/labels", json={"ids": list(range(1, 3000, 3)), "family": "散乱光"})
-        client.table = installation.export()
+        client.table = client.installation.export()
         yield client
 
 

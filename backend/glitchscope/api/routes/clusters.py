@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from glitchscope.api.dependencies import BrokerDep, Id, RunDep, SessionDep, ViewsDep
 from glitchscope.api.editing import Edit, GlitchIds, Text
 from glitchscope.api.identity import UserDep
+from glitchscope.api.routes.history import EventRecord, commit
 from glitchscope.catalog import families, labels
 from glitchscope.catalog.state import revision
-from glitchscope.catalog.tables import Run
+from glitchscope.catalog.tables import LabelEvent, Run
 from glitchscope.errors import ConflictError, UserError
 from glitchscope.jobs.questions import ask
 from glitchscope.runs import editing, selection
@@ -41,12 +43,18 @@ class ClusterRecord(Summary):
     offers: list[Offer]
 
 
+@dataclass(frozen=True)
+class NamedCluster(ClusterRecord):
+    event: EventRecord
+
+
 class Clusters(BaseModel):
     items: list[ClusterRecord] = Field(description="The largest first.")
     outliers: int = Field(description="How many glitches fit in no cluster.")
     automatic_cut: int = Field(description="How many clusters the run chose by itself.")
     finest_cut: int = Field(description="The most clusters that it can be cut into.")
     revision: int = Field(description="The catalog's revision when this was read.")
+    event: EventRecord | None = Field(None, description="The change that was just made, if any.")
 
 
 class Name(Edit):
@@ -78,7 +86,7 @@ def list_clusters(session: SessionDep, views: ViewsDep, run: RunDep) -> Clusters
 @router.patch("/clusters/{cluster_id}")
 def name_cluster(
     session: SessionDep, views: ViewsDep, user: UserDep, cluster_id: Id, body: Name
-) -> ClusterRecord:
+) -> NamedCluster:
     """Label every member of a cluster, as one event that can be undone."""
     _, run = editing.lock_cluster(session, cluster_id)
     view = views.view(session, run)
@@ -92,9 +100,9 @@ def name_cluster(
     if body.keep_labels:
         members = members[view.family_of[members] == 0]
     ids, colour = view.cut.points.id[members].tolist(), view.names[cluster_id].colour
-    labels.label(session, ids, family, description, body.by(user), colour)
-    session.commit()
-    return _record(replace(view, verdicts=views.verdicts(session)), cluster_id)
+    event = commit(session, labels.label(session, ids, family, description, body.by(user), colour))
+    named = _record(replace(view, verdicts=views.verdicts(session)), cluster_id)
+    return NamedCluster(**vars(named), event=event)
 
 
 @router.put("/runs/{run}/cut")
@@ -159,8 +167,11 @@ def recluster_selection(
 
 
 def _commit(session: Session, views: RunViews, run: Run) -> Clusters:
+    made = session.scalar(select(LabelEvent).filter_by(revision=revision(session)))
     session.commit()
-    return _clusters(session, views, run)
+    return _clusters(session, views, run).model_copy(
+        update={"event": made and commit(session, made)}
+    )
 
 
 def _clusters(session: Session, views: RunViews, run: Run) -> Clusters:
