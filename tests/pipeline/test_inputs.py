@@ -4,13 +4,18 @@ import pytest
 from PIL import Image
 
 from glitchscope.errors import UserError
-from glitchscope_worker.readers.inputs import inspect_inputs
-from glitchscope_worker.readers.strain import UnreadableError
+from glitchscope.files.errors import UnreadableError
+from glitchscope_worker.planning.work import check_usable, divide
+from glitchscope_worker.readers.inputs import Request, inspect_inputs
 from tests.support import START, write_strain
 
 
-def inspect(*paths):
-    return inspect_inputs(list(map(str, paths)), [], f_min=10, q_min=4)
+def inspect(*paths, **more):
+    request = Request(list(map(str, paths)), **more)
+    inputs = inspect_inputs(request)
+    check_usable(inputs, request)
+    inputs.stretches = [piece.stretch for piece in divide(inputs).pieces]
+    return inputs
 
 
 def test_linked_folders_are_followed_once(tmp_path):

@@ -11,6 +11,12 @@ from glitchscope.parameters.base import RECIPES, Parameters
 
 Command = Callable[..., None]
 
+# Pydantic checks these, and reads a time from a date.
+_TYPED_AS = {
+    **dict.fromkeys(("start", "end", "detector", "gwosc", "observing_run"), str),
+    "sample_rate": int,
+}
+
 
 def option_name(field: str) -> str:
     return "--" + field.replace("_", "-")
@@ -41,7 +47,7 @@ def _options(model: type[Parameters], exclude: Collection[str]) -> Iterator[insp
             if name in RECIPES["paper"]:
                 shown += f"; paper: {str(RECIPES['paper'][name]).lower()}"
             text = f"{field.description} [default: {shown}]" if shown else field.description
-            kind: Any = field.annotation
+            kind: Any = _TYPED_AS.get(name, field.annotation)
             annotation = Annotated[kind | None, typer.Option(help=text, show_default=False)]
             yield inspect.Parameter(
                 name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

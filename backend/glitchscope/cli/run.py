@@ -1,70 +1,60 @@
-"""`glitchscope run` and `glitchscope retrain`: submit the job, and follow it to its end."""
+"""Follow a job to its end, with a worker of the command's own unless a broker is set."""
 
+import getpass
 import subprocess
 import time
-from collections.abc import Callable, Sequence
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
-from sqlalchemy.orm import Session
+from sqlalchemy.exc import OperationalError
 
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.migrate import open_catalog
-from glitchscope.catalog.state import make_current
-from glitchscope.catalog.tables import Job, Json, Run
+from glitchscope.catalog.tables import Job, Json
 from glitchscope.cli.services import WORKER_LOG, embedded_worker, read_settings
 from glitchscope.cli.summary import print_summary
 from glitchscope.errors import UserError
 from glitchscope.jobs import lifecycle
 from glitchscope.jobs.broker import Broker
-from glitchscope.jobs.intake import submit_run
 from glitchscope.jobs.progress import stages
 from glitchscope.jobs.retraining import submit_retrain
-from glitchscope.parameters.data import RunParameters
-from glitchscope.settings import Settings
-from glitchscope_worker.readers.strain import UnreadableError
-from glitchscope_worker.stages.plan import check_inputs
 
 POLL_SECONDS = 0.2
 
 
-def run_pipeline(parameters: RunParameters) -> None:
-    settings = read_settings()
-    inputs = check_inputs(parameters)
-    key = inputs.fingerprint(parameters.model_dump(exclude={"paths", "channels"}))
-    _run(settings, lambda session: submit_run(session, parameters, key), inputs.skipped)
-
-
 def run_retraining(given: Json) -> None:
-    _run(read_settings(), lambda session: submit_retrain(session, given))
-
-
-def _run(
-    settings: Settings, submit: Callable[[Session], Job], skipped: Sequence[UnreadableError] = ()
-) -> None:
-    catalog = open_catalog(settings)
-    broker = Broker(catalog)
+    catalog = open_catalog(read_settings())
     with catalog.session.begin() as session:
-        job = submit(session)
-    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    again = "The same command" if job.key else "The page's job list"
-    if job.state == "succeeded":
-        console.print("This data has been through these settings before, so that run is reused.")
-        with catalog.session.begin() as session:
-            make_current(session, session.get_one(Run, job.run_id))
-    else:
-        broker.publish()
-        with embedded_worker(settings, job.id) as worker:
+        job = submit_retrain(session, given, getpass.getuser())
+    print_summary(catalog, follow_job(catalog, job).run_id)
+
+
+def follow_job(catalog: Catalog, job: Job) -> Job:
+    """Return the job once it has succeeded, or raise its error. Ctrl-C cancels it."""
+    again = "The page's job list" if job.kind == "retrain" else "The same command"
+    if job.state in lifecycle.ACTIVE:
+        Broker(catalog).publish()
+        with embedded_worker(catalog.settings, job.id) as worker:
             try:
-                job = _follow(catalog, job.id, worker, console)
+                job = _follow(catalog, job.id, worker, _console())
             except KeyboardInterrupt:
                 with catalog.session.begin() as session:
                     lifecycle.cancel(session, job.id)
-                console.print(f"Stopped. {again} can resume it.")
+                tell(f"Stopped. {again} can resume it.")
                 raise
     if job.state != "succeeded":
         raise UserError(job.error or f"Job {job.id} was cancelled. {again} can resume it.")
-    print_summary(catalog, job.run_id, {error.path: error.reason for error in skipped})
+    if (job.result or {}).get("outcome") == "reused":
+        tell("This data has been through these settings before, so that run is reused.")
+    return job
+
+
+def tell(text: str) -> None:
+    _console().print(text)
+
+
+def _console() -> Console:
+    return Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 
 def _follow(
@@ -77,9 +67,13 @@ def _follow(
         *columns, console=console, disable=not console.is_terminal, refresh_per_second=4
     ) as progress:
         while True:
-            with catalog.session() as session:
-                job = session.get_one(Job, job_id)
-                begun = [stage for stage in stages(job) if stage.state in ("running", "succeeded")]
+            try:
+                with catalog.session() as session:
+                    job = session.get_one(Job, job_id)
+                    begun = [s for s in stages(job) if s.state in ("running", "succeeded")]
+            except OperationalError:  # the job goes on while PostgreSQL restarts
+                time.sleep(1)
+                continue
             for stage in begun:
                 if stage.name not in bars:
                     bars[stage.name] = progress.add_task(stage.title)

@@ -3,23 +3,25 @@
 from rich import box
 from rich.console import Console
 from rich.table import Table
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.coverage import seconds_by_reason, spans
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.state import find_run
-from glitchscope.catalog.tables import Run, Trigger
+from glitchscope.catalog.tables import Dataset, Run, Trigger
+from glitchscope.cli.report import duration, glitches, report_lines
+from glitchscope.jobs.report import IntakeReport, SkippedFile
 from glitchscope.runs.cut import Range
 from glitchscope.runs.scores import Agreement, agreement
 from glitchscope.runs.views import RunView, RunViews
 
 LOUDEST = 10
-SKIPPED = 20
 
 
-def print_summary(catalog: Catalog, run_id: int | None, skipped: dict[str, str]) -> None:
-    """`skipped` holds the reason for each file passed over now, which a reused run never saw."""
+def print_summary(catalog: Catalog, run_id: int | None, report: IntakeReport | None = None) -> None:
+    """`report` is of the job that took in the run's data."""
     console = Console(markup=False, highlight=False, emoji=False)
 
     def say(text: str) -> None:
@@ -27,11 +29,11 @@ def print_summary(catalog: Catalog, run_id: int | None, skipped: dict[str, str])
 
     with catalog.session() as session:
         run = find_run(session, run_id)
-        for line in _overview(session, run, skipped):
+        for line in _overview(session, run, report or IntakeReport()):
             say(line)
         if run.note:
-            if run.dataset.size and run.dataset.kind == "strain":
-                console.print(_loudest(session, run))
+            if (loudest := _loudest(session, run)).row_count:
+                console.print(loudest)
             say(run.note)
         else:
             view = RunViews(catalog).view(session, run)
@@ -43,31 +45,38 @@ def print_summary(catalog: Catalog, run_id: int | None, skipped: dict[str, str])
     say("See them with `glitchscope serve`, or save them with `glitchscope export -o FILE.csv`.")
 
 
-def _overview(session: Session, run: Run, skipped: dict[str, str]) -> list[str]:
+def _overview(session: Session, run: Run, report: IntakeReport) -> list[str]:
     dataset = run.dataset
     segments = spans(session, run)
     seconds = seconds_by_reason(segments)
-    source = "Gravity Spy images"
-    if dataset.kind == "strain":
-        detectors = ", ".join(sorted({span.ifo for span in segments}))
-        simulated = "simulated " if dataset.simulated else ""
-        source = f"{_duration(seconds.pop(None, 0))} of {simulated}strain ({detectors})"
-    lines = [f"Run {run.id}: {dataset.size:,} glitch{'es' * (dataset.size != 1)} in {source}."]
+    analysed = duration(seconds.pop(None, 0))
+    detectors = ", ".join(sorted({span.ifo for span in segments}))
+    simulated = "simulated " if dataset.simulated else ""
+    source = f"in {analysed} of {simulated}strain ({detectors})"
+    if dataset.kind == "images":
+        source = "in Gravity Spy images"
+    elif (dataset.report or {}).get("triggers") is not None:
+        livetime = f"with {analysed} of livetime ({detectors})"
+        known = any(span.reason is None for span in segments)
+        source = f"from {simulated}trigger files, {livetime if known else 'which give no livetime'}"
+    size = session.scalar(select(func.sum(Dataset.size)).where(in_run(Dataset.id, run)))
+    lines = [f"Run {run.id}: {glitches(size or 0)} {source}."]
     if seconds:
-        lost = "; ".join(f"{_duration(time)} {reason}" for reason, time in seconds.items())
+        lost = "; ".join(f"{duration(time)} {reason}" for reason, time in seconds.items())
         lines.append(f"Not analysed: {lost}.")
-    skipped = {file["path"]: file["reason"] for file in dataset.skipped} | skipped
-    lines += [f"Skipped: {path} {reason}." for path, reason in list(skipped.items())[:SKIPPED]]
-    if len(skipped) > SKIPPED:
-        lines.append(f"Skipped {len(skipped) - SKIPPED} more; /api/v1/runs/{run.id} lists them.")
-    return lines
+    # A run that is reused has met faults that reading the headers again does not show.
+    named = {file.path for file in report.skipped}
+    skipped = [SkippedFile(**file) for file in dataset.skipped if file["path"] not in named]
+    report = report.model_copy(update={"skipped": report.skipped + skipped})
+    return lines + report_lines(report, f"/api/v1/runs/{run.id}")
 
 
 def _loudest(session: Session, run: Run) -> Table:
     table = _table("Loudest glitches", "Detector", "GPS time", "Frequency (Hz)", "Q", "SNR")
-    query = select(Trigger).filter_by(dataset_id=run.dataset_id).order_by(Trigger.snr.desc())
-    for t in session.scalars(query.limit(LOUDEST)):
-        table.add_row(t.ifo, f"{t.time:.3f}", f"{t.frequency:.1f}", f"{t.q:.1f}", f"{t.snr:.1f}")
+    query = select(Trigger).where(Trigger.dataset_id == run.dataset_id, Trigger.snr.is_not(None))
+    for t in session.scalars(query.order_by(Trigger.snr.desc()).limit(LOUDEST)):
+        measures = ("" if value is None else f"{value:.1f}" for value in (t.frequency, t.q, t.snr))
+        table.add_row(t.ifo, f"{t.time:.3f}", *measures)
     return table
 
 
@@ -107,7 +116,3 @@ def _range(values: Range | None) -> str:
         return f"{value:.0f}" if value >= 10 else f"{value:.2g}"
 
     return "" if values is None else f"{number(values.low)}-{number(values.high)}"
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds / 3600:.1f} h" if seconds >= 7200 else f"{seconds:.4g} s"

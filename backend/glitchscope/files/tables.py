@@ -88,7 +88,9 @@ def read_records(path: Path, records: Mapping[str, Any], columns: Columns) -> Ta
     """Make a table of arrays that another library read from `path`, such as an HDF5 dataset's."""
     found = list(records)
     places = columns.places(path, found)
-    cells = {ours: pa.chunked_array([records[found[place]]]) for ours, place in places.items()}
+    cells = {
+        ours: pa.chunked_array([pa.array(records[found[place]])]) for ours, place in places.items()
+    }
     return _table(path, cells, np.arange(len(next(iter(cells.values())))) + 1, columns)
 
 
@@ -187,6 +189,9 @@ def _table(
         kind = column.type
         if name in columns.numbers and (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
             if kind == pa.float32():  # as it was printed: 7.6, not 7.599999904632568
+                if (pc.max(column).as_py() or 0) > 1e8:
+                    reason = f"holds {name} as float32, in which GPS times move in steps of 128 s"
+                    raise UnreadableError(path, reason)
                 column = pc.cast(column, pa.string())
             values[name] = pc.cast(column, pa.float64(), safe=False).to_numpy()
         else:

@@ -33,7 +33,7 @@ def submit_run(
     """
     revise(session)
     values = job_values(parameters, folders)
-    if earlier := job_with_key(session, key) if key else _same_job(session, "run", values):
+    if earlier := job_with_key(session, key) if key else _same_job(session, values):
         return resume(session, earlier.id) if earlier.state in ("cancelled", "failed") else earlier
     demo = isinstance(parameters, DemoParameters)
     job = Job(kind="demo" if demo else "run", parameters=values, key=key, author=author)
@@ -85,9 +85,22 @@ def job_with_key(session: Session, key: str, *conditions: Any) -> Job | None:
     return session.scalar(query.where(Job.key == key, *conditions).order_by(Job.id.desc()).limit(1))
 
 
-def _same_job(session: Session, kind: str, values: Json) -> Job | None:
-    active = session.scalars(select(Job).where(Job.kind == kind, Job.state.in_(ACTIVE)))
-    return next((job for job in active if job.parameters == values), None)
+def end_early(session: Session, job: Job, last: str) -> None:
+    """Take away the stages after the `last`."""
+    step = next(task.step for task in job.tasks if task.stage == last)
+    for task in job.tasks:
+        if task.step > step:
+            session.delete(task)
+    session.flush()
+    session.expire(job, ["tasks"])
+
+
+def _same_job(session: Session, values: Json) -> Job | None:
+    """Find the same request under way. One that stopped counts if it has no file to change."""
+    local = values["paths"] or values["triggers"] or values["segments"]
+    states = ACTIVE if local else (*ACTIVE, "cancelled", "failed")
+    jobs = select(Job).where(Job.kind == "run", Job.state.in_(states)).order_by(Job.id.desc())
+    return next((job for job in session.scalars(jobs) if job.parameters == values), None)
 
 
 def _is_small(parameters: InputParameters) -> bool:

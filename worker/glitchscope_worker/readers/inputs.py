@@ -1,140 +1,274 @@
 """Work out what the paths that a user gave hold."""
 
 import hashlib
+import math
 import os
-from collections.abc import Iterator, Sequence
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from pathlib import Path
 
+import h5py
+import numpy as np
+import pandas as pd
+
 from glitchscope.errors import UserError
-from glitchscope_worker.readers.gravityspy import (
-    PNG_NAME,
-    ImageGlitch,
-    inspect_pngs,
-    inspect_training_set,
+from glitchscope.files.errors import UnreadableError, reading
+from glitchscope.files.folders import Folders
+from glitchscope.files.hdf5 import check_self_contained
+from glitchscope.files.headings import simplified
+from glitchscope.files.intervals import Intervals, union
+from glitchscope_worker.readers import gravityspy, triggerset
+from glitchscope_worker.readers.detectors import is_strain
+from glitchscope_worker.readers.gravityspy import ImageGlitch
+from glitchscope_worker.readers.listing import Listed, MissingError, list_files
+from glitchscope_worker.readers.restriction import Restriction, read_flags
+from glitchscope_worker.readers.strain import StrainFile, inspect_strain, is_strain_text
+from glitchscope_worker.readers.triggers import (
+    TriggerFile,
+    omicron_channel,
+    read_triggers,
+    trigger_dataset,
 )
-from glitchscope_worker.readers.strain import (
-    HDF5_SUFFIXES,
-    SUFFIXES,
-    UNKNOWN_DETECTOR,
-    StrainFile,
-    UnreadableError,
-    inspect_strain,
-    is_channel,
-    reading,
-)
-from glitchscope_worker.readers.timeline import Stretch, plan_stretches
-from glitchscope_worker.science.strain.series import SHORTEST_SECONDS
-from glitchscope_worker.science.strain.tiling import highest_frequency
+from glitchscope_worker.readers.triggerset import TriggerSet
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to read, and how. The first fields are those of `InputParameters`."""
+
+    paths: Sequence[str] = ()
+    triggers: Sequence[str] = ()
+    segments: Sequence[str] = ()
+    flags: Sequence[str] = ()
+    channels: Sequence[str] = ()
+    detector: str | None = None
+    start: float | None = None
+    end: float | None = None
+
+    folders: Folders = field(default_factory=Folders)
+    downloaded: Sequence[Path] = ()
+    cuts: Mapping[str, float] = field(default_factory=dict)
+    merge_window: float = 0.1
+    check_strain: Callable[[StrainFile], None] = lambda file: None
+    run_channels: Mapping[str, Sequence[str]] | None = None  # by detector, if this is an update
+    seconds: float = math.inf  # a preview looks at no further file after this long
 
 
 @dataclass
 class Inputs:
-    """Either strain or images, and the files that cannot be used."""
+    """Strain, triggers or images, and the files that cannot be used."""
 
+    restriction: Restriction
     strain: list[StrainFile] = field(default_factory=list)
-    stretches: list[Stretch] = field(default_factory=list)
+    search: bool = True  # false if triggers replace the search
+    trigger_files: list[TriggerFile] = field(default_factory=list)
+    triggers: TriggerSet | None = None
     images: list[ImageGlitch] = field(default_factory=list)
     skipped: list[UnreadableError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    unseen: int = 0  # files that a preview had no time for
 
     def fingerprint(self, *more: object) -> str:
-        """Return a hash that changes if a usable file does, or if `more` does."""
+        """Return a hash that changes if the usable data does, or if `more` does."""
         paths = {file.path for file in self.strain} | {p for i in self.images for p in i.paths}
         stats = [(stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, sorted(paths))]
-        return hashlib.sha256(repr((self.strain, self.images, stats, more)).encode()).hexdigest()
+        digest = hashlib.sha256(repr((self.strain, self.images, stats, more)).encode())
+        for ifo in sorted({file.ifo for file in self.strain}):
+            digest.update(self.restriction.allowed(ifo).tobytes())
+        if self.triggers:
+            digest.update(pd.util.hash_pandas_object(self.triggers.rows, index=False).to_numpy())
+            for ifo, livetime in self.triggers.livetime.items():
+                digest.update(ifo.encode() + livetime.tobytes())
+        return digest.hexdigest()
 
 
-def inspect_inputs(
-    paths: Sequence[str], channels: Sequence[str], f_min: float, q_min: float
-) -> Inputs:
-    """Read the headers of files and folders. Raise a `UserError` if there is nothing to analyse."""
-    inputs = Inputs()
-    files = sorted({file.resolve(): file for path in paths for file in _files(Path(path))}.values())
-    images = list(inspect_pngs([file for file in files if file.suffix.lower() == ".png"]))
+def covered(files: Sequence[StrainFile]) -> dict[str, Intervals]:
+    """Return the time that each detector has files for."""
+    spans = defaultdict(list)
     for file in files:
-        try:
-            found = inspect_training_set(file) if file.suffix.lower() in HDF5_SUFFIXES else []
-            images += found
-            if not found and file.suffix.lower() != ".png":
-                inputs.strain += [_in_band(s, f_min, q_min) for s in inspect_strain(file, channels)]
-        except UnreadableError as error:
-            inputs.skipped.append(error)
-    inputs.skipped += [image for image in images if isinstance(image, UnreadableError)]
-    inputs.images = list({i.source_id: i for i in images if isinstance(i, ImageGlitch)}.values())
-    inputs.stretches = plan_stretches(inputs.strain)
-    used = {file for stretch in inputs.stretches for file in stretch.files}
-    inputs.skipped += [
-        UnreadableError(
-            file.path, f"is not used, since another file has {file.ifo} at the same time"
-        )
-        for file in inputs.strain
-        if file not in used
+        spans[file.ifo].append((file.start, file.end))
+    return {ifo: union(pairs) for ifo, pairs in sorted(spans.items())}
+
+
+def inspect_inputs(request: Request) -> Inputs:
+    """Read the headers of strain and images, and all of the triggers and segments."""
+    flags = read_flags(request.segments, request.flags, request.folders)
+    inputs = Inputs(Restriction(request.start, request.end, flags))
+    deadline = time.monotonic() + request.seconds
+    data = list_files(request.paths, request.folders)
+    given = list_files(request.triggers, request.folders)
+    inputs.skipped += data.skipped + given.skipped
+    missing = [error.path for error in inputs.skipped if isinstance(error, MissingError)]
+    if missing and request.run_channels is None:  # in a watched folder, files come and go
+        raise UserError(f"There is no file or folder {missing[0]}.")
+
+    files = [*data.files.values(), *(Listed(path, "hdf5", True) for path in request.downloaded)]
+    loose = _read_data(inputs, request, files, deadline)
+    if inputs.strain and inputs.images:
+        raise UserError("The paths hold both strain and Gravity Spy images. Run them separately.")
+    loose_paths = {file.path for file in loose}
+    wanted = [  # one folder may be given both for its strain and for its triggers
+        file
+        for real, file in given.files.items()
+        if real not in data.files or data.files[real].path in loose_paths
     ]
-    folders = {Path(image.paths[0]).parent for image in inputs.images if image.group is None}
-    if len(folders) == 1 and folders <= set(map(Path, paths)):  # not sorted into classes
-        inputs.images = [
-            image if image.group else replace(image, label=None) for image in inputs.images
-        ]
-    _check(inputs, paths, channels)
+    wanted = [f for f in wanted if f.named or f.kind not in ("frames", "image", "segments")]
+    inputs.search = not request.triggers
+    if request.triggers:
+        before = len(inputs.skipped)
+        _read_triggers(inputs, request, wanted, deadline)
+        if not inputs.trigger_files and not inputs.unseen:
+            raise nothing_usable(
+                given.skipped + inputs.skipped[before:], "triggers", request.triggers
+            )
+        loose = [file for file in loose if os.path.realpath(file.path) not in given.files]
+    else:
+        _read_triggers(inputs, request, _take_loose(inputs, request, loose), deadline)
+    _pass_over(inputs, loose, data.others + given.others)
+
+    if inputs.trigger_files and inputs.images:
+        inputs.notes += gravityspy.add_metadata(inputs.images, inputs.trigger_files)
+    elif inputs.trigger_files:
+        inputs.triggers = triggerset.gather(
+            inputs.trigger_files, inputs.restriction, request.cuts, request.merge_window
+        )
     return inputs
 
 
-def _files(path: Path) -> Iterator[Path]:
-    with reading(path):
-        is_file, is_folder = path.is_file(), path.is_dir()
-    if is_file:
-        yield path
-    elif is_folder:
-        seen = set()
-        for folder, folders, names in os.walk(path, followlinks=True):
-            seen.add(Path(folder).resolve())
-            folders[:] = [
-                f for f in folders if f[0] != "." and Path(folder, f).resolve() not in seen
-            ]
-            for name in names:
-                if name[0] != "." and (name.lower().endswith(SUFFIXES) or PNG_NAME.fullmatch(name)):
-                    yield Path(folder, name)
-    else:
-        raise UserError(f"There is no file or folder {path}.")
+def nothing_usable(errors: Sequence[UnreadableError], what: str, paths: Sequence[str]) -> UserError:
+    if not errors:
+        return UserError(f"Found no {what} in {', '.join(paths[:5])}.")
+    others = len(errors) - 1
+    return UserError(f"{errors[0]}" + f" Nor can the other {others} be used." * bool(others))
 
 
-def _in_band(file: StrainFile, f_min: float, q_min: float) -> StrainFile:
-    top = highest_frequency(q_min, file.rate)
-    if top <= f_min:
-        reason = (
-            f"reaches only {top:.0f} Hz at {file.rate} samples a second, below f_min ({f_min:g})"
-        )
-        raise UnreadableError(file.path, reason)
-    return file
+def _read_data(
+    inputs: Inputs, request: Request, files: Sequence[Listed], deadline: float
+) -> list[Listed]:
+    """Take the strain and the images, and return the files that may hold triggers."""
+    pngs = [file.path for file in files if file.path.suffix.lower() == ".png"]
+    images = list(gravityspy.inspect_pngs(pngs))
+    loose = []
+    for file in files:
+        if file.path.suffix.lower() == ".png":
+            continue
+        if time.monotonic() > deadline:
+            inputs.unseen += 1
+            continue
+        try:
+            holds = _holds(file, request)
+            if holds == "triggers":
+                loose.append(file)
+            elif holds == "hdf5" and (found := gravityspy.inspect_training_set(file.path)):
+                images += found
+            else:
+                usual = [name for names in (request.run_channels or {}).values() for name in names]
+                strain = inspect_strain(file.path, request.channels, usual)
+                for part in strain:
+                    request.check_strain(part)
+                inputs.strain += strain
+        except UnreadableError as error:
+            inputs.skipped.append(error)
+    inputs.skipped += [image for image in images if isinstance(image, UnreadableError)]
+    glitches = [image for image in images if isinstance(image, ImageGlitch)]
+    inputs.images = list({image.source_id: image for image in glitches}.values())
+    if repeats := len(glitches) - len(inputs.images):
+        inputs.notes.append(f"{repeats:,} of the glitches had images twice, and are taken once.")
+    folders = {Path(image.paths[0]).parent for image in inputs.images if image.group is None}
+    if len(folders) == 1 and folders <= set(map(Path, request.paths)):  # not sorted into classes
+        inputs.images = [i if i.group else replace(i, label=None) for i in inputs.images]
+    return loose
 
 
-def _check(inputs: Inputs, paths: Sequence[str], channels: Sequence[str]) -> None:
-    if inputs.strain and inputs.images:
-        raise UserError("The paths hold both strain and Gravity Spy images. Run them separately.")
-    if not inputs.strain and not inputs.images:
-        if not inputs.skipped:
-            kinds = f"{', '.join(SUFFIXES)} or Gravity Spy images"
-            raise UserError(f"Found no {kinds} in {', '.join(paths)}.")
-        others = len(inputs.skipped) - 1
-        raise UserError(
-            f"{inputs.skipped[0]}" + (f" Nor can the other {others} be used." * bool(others))
-        )
-    unnamed = [file for file in inputs.strain if UNKNOWN_DETECTOR == file.ifo != file.channel[:2]]
-    for first, second in pairwise(sorted(unnamed, key=lambda file: file.start)):
-        if second.start < first.end - 1e-6:
-            raise UserError(
-                f"{first.path} and {second.path} overlap, and may be of different detectors. "
-                "Put the detector, such as K1, in each file's name."
-            )
-    for wanted in channels:
-        if not any(is_channel(wanted, file.channel) for file in inputs.strain):
-            raise UserError(f"None of the files has the channel {wanted}.")
+def _holds(file: Listed, request: Request) -> str:
+    """Return "triggers", "strain" or, for what may be strain or images, "hdf5"."""
+    with reading(file.path):
+        if file.kind == "hdf5" or (file.kind is None and h5py.is_hdf5(file.path)):
+            check_self_contained(file.path, request.folders)
+            with h5py.File(file.path) as opened:
+                table = trigger_dataset(opened)
+                has_series = any("dx" in getattr(item, "attrs", ()) for item in opened.values())
+            return "hdf5" if table is None or has_series else "triggers"
+        if file.kind == "text":
+            return "strain" if is_strain_text(file.path) else "triggers"
+    return "triggers" if file.kind in ("triggers", "table", "segments") else "strain"
+
+
+def _take_loose(inputs: Inputs, request: Request, loose: list[Listed]) -> list[Listed]:
+    """Move out of `loose` the trigger files to read, although they were not given as such."""
     if inputs.strain:
-        longest = max(inputs.stretches, key=lambda stretch: stretch.files[-1].end - stretch.origin)
-        seconds = max(file.end for file in longest.files) - longest.origin
-        if seconds < SHORTEST_SECONDS - 1e-6:
+        taken = [file for file in loose if file.named and request.run_channels is not None]
+    else:
+        # A table that lies beside strain which cannot be used is not what the user meant.
+        tables = bool(inputs.images) or not inputs.skipped
+        taken = [f for f in loose if f.named or tables or f.kind in ("hdf5", "triggers")]
+    taken = [file for file in taken if file.kind != "segments"]
+    paths = {file.path for file in taken}
+    loose[:] = [file for file in loose if file.path not in paths]
+    return taken
+
+
+def _pass_over(inputs: Inputs, loose: Sequence[Listed], others: int) -> None:
+    for file in loose:
+        if file.named or file.kind in ("hdf5", "triggers"):
+            option = "--segments" if file.kind == "segments" else "--triggers or --segments"
+            reason = f"holds no strain; give it with {option} to use it"
+            inputs.skipped.append(UnreadableError(file.path, reason))
+        else:
+            others += 1
+    if others:
+        inputs.notes.append(
+            f"Files in the folders that were passed over by their names: {others:,}."
+        )
+
+
+def _read_triggers(
+    inputs: Inputs, request: Request, files: Sequence[Listed], deadline: float
+) -> None:
+    always = np.array([[0, np.inf]])
+    strain = covered(inputs.strain) or dict.fromkeys(request.run_channels or (), always)
+    count = 0
+    for listed in _of_one_channel(inputs, request, files):
+        if time.monotonic() > deadline:
+            inputs.unseen += 1
+            continue
+        try:
+            check_self_contained(listed.path, request.folders)
+            file = read_triggers(listed.path)
+            if not inputs.images:
+                triggerset.name_detectors(file, request.detector, strain)
+        except UnreadableError as error:
+            inputs.skipped.append(error)
+            continue
+        if file.tiles:  # now, so that only one file's tiles are in memory at a time
+            file.rows = triggerset.cluster(file.rows, request.merge_window)
+        triggerset.check_count(count := count + len(file.rows))
+        inputs.trigger_files.append(file)
+        inputs.notes += file.notes
+
+
+def _of_one_channel(inputs: Inputs, request: Request, files: Sequence[Listed]) -> list[Listed]:
+    """Omicron's folders hold many channels' triggers. Keep those asked for, or the strain's."""
+    channels = {file.path: omicron_channel(file.path) for file in files}
+    by_detector = defaultdict(set)
+    for channel in filter(None, channels.values()):
+        by_detector[channel[:2]].add(channel)
+    asked, unwanted = set(map(simplified, request.channels)), set()
+    for names in by_detector.values():
+        chosen = {name for name in names if simplified(name) in asked} or {
+            *filter(is_strain, names)
+        }
+        if len(names) > 1 and not chosen:
+            listing = ", ".join(sorted(names)[:12]) + ", ..." * (len(names) > 12)
             raise UserError(
-                f"{longest.files[0].path} has only {seconds:g} s of strain in a row; "
-                f"the search needs {SHORTEST_SECONDS} s."
+                f"The triggers are of several channels; choose with --channel: {listing}."
             )
+        unwanted |= names - (chosen or names)
+    inputs.skipped += [
+        UnreadableError(path, f"has the triggers of another channel, {channel}")
+        for path, channel in channels.items()
+        if channel in unwanted
+    ]
+    return [file for file in files if channels[file.path] not in unwanted]

@@ -3,8 +3,9 @@
 import gzip
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -12,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glitchscope.files.errors import UnreadableError, reading
+from glitchscope.files.kinds import SUFFIXES, kind_of
 from glitchscope_worker.readers import frames
+from glitchscope_worker.readers.detectors import UNKNOWN_DETECTOR, detector_in_name, is_strain
 
-HDF5_SUFFIXES = (".hdf5", ".h5", ".hdf")
-SUFFIXES = (*HDF5_SUFFIXES, ".gwf", ".txt.gz")
-UNKNOWN_DETECTOR = "X1"
+STRAIN_SUFFIXES = (*SUFFIXES["hdf5"], *SUFFIXES["frames"], ".txt.gz")
 LOWEST_RATE, HIGHEST_RATE = 1024, 16384
+
+_Chooser = Callable[[Sequence[str]], list[str]]
 
 
 @dataclass(frozen=True)
@@ -51,26 +54,36 @@ class StrainFile:
         return samples
 
 
-def inspect_strain(path: Path, wanted: Sequence[str]) -> list[StrainFile]:
-    """Describe the `wanted` channels of a file or, if none is named, its one strain channel."""
-    name = path.name.lower()
+def inspect_strain(
+    path: Path, wanted: Sequence[str], usual: Sequence[str] = ()
+) -> list[StrainFile]:
+    """Describe a file's `wanted` channels, or else its `usual` ones, or its one strain channel."""
+    kind, choose = kind_of(path.name), partial(_choose, path, wanted=wanted, usual=usual)
     with reading(path):
-        if name.endswith(".gwf"):
-            return list(_inspect_frames(path, wanted))
-        if name.endswith(".txt.gz"):
-            return [_inspect_text(path, wanted)]
-        if name.endswith(HDF5_SUFFIXES) or h5py.is_hdf5(path):
+        if kind == "frames":
+            return list(_inspect_frames(path, choose))
+        if kind == "text":
+            return [_inspect_text(path, choose)]
+        if kind == "hdf5" or h5py.is_hdf5(path):
             with h5py.File(path) as file:
-                return list(_inspect_hdf5(path, file, wanted))
-    raise UnreadableError(path, f"is not a strain file (expected {', '.join(SUFFIXES)})")
+                return list(_inspect_hdf5(path, file, choose))
+    raise UnreadableError(path, f"is not a strain file (expected {', '.join(STRAIN_SUFFIXES)})")
+
+
+def is_strain_text(path: Path) -> bool:
+    return "samples per second" in _text_header(path)
 
 
 def is_simulated(file: StrainFile) -> bool:
     """Say whether a file's channel or description calls it simulated."""
     words = file.channel
     if file.format == "gwosc":
-        with h5py.File(file.path) as opened:
+        with reading(file.path), h5py.File(file.path) as opened:
             words = _text(opened["meta/Description"][()]) if "meta/Description" in opened else ""
+    return sounds_simulated(words)
+
+
+def sounds_simulated(words: str) -> bool:
     return bool(re.search(r"SIMULAT|FAKE|MOCK|(^|[:_-])SIM([_-]|$)", words.upper()))
 
 
@@ -83,7 +96,9 @@ def is_channel(wanted: str, channel: str) -> bool:
     return channel in (wanted, stream(wanted))
 
 
-def _choose(path: Path, channels: Sequence[str], wanted: Sequence[str]) -> list[str]:
+def _choose(
+    path: Path, channels: Sequence[str], wanted: Sequence[str], usual: Sequence[str]
+) -> list[str]:
     listing = ", ".join(channels[:12]) + (", ..." if len(channels) > 12 else "")
     if not channels:
         raise UnreadableError(path, "holds no strain")
@@ -92,7 +107,11 @@ def _choose(path: Path, channels: Sequence[str], wanted: Sequence[str]) -> list[
         if not chosen:
             raise UnreadableError(path, f"has no channel {' or '.join(wanted)}; it has {listing}")
         return chosen
-    strain = [name for name in channels if re.search(r"STRAIN|:h_|:Hrec", name, re.IGNORECASE)]
+    if chosen := [name for name in channels if stream(name) in map(stream, usual)]:
+        return chosen
+    strain = list(filter(is_strain, channels))
+    if usual and not strain:
+        raise UnreadableError(path, f"has no channel {' or '.join(usual)}; it has {listing}")
     if len(strain or channels) > 1:
         raise UnreadableError(path, f"has several channels, so choose with --channel: {listing}")
     return list(strain or channels)
@@ -107,31 +126,22 @@ def _describe(
         raise UnreadableError(path, f"has samples {step:g} s apart; the rate must be {limits}")
     if not count or not 0 <= start < 4e9:
         raise UnreadableError(path, f"has {count} samples from GPS {start:g}, which is not strain")
-    ifo = re.match(r"(\w\w):", channel) or re.search(
-        r"(?<![^\W_])([GHKLV][12])(?![^\W_])", path.name
-    )
+    prefix = re.match(r"(\w\w):", channel)
+    ifo = prefix[1] if prefix else detector_in_name(path.name) or UNKNOWN_DETECTOR
     start = float(start)
-    return StrainFile(
-        str(path),
-        form,
-        channel,
-        ifo[1] if ifo else UNKNOWN_DETECTOR,
-        rate,
-        start,
-        start + count / rate,
-    )
+    return StrainFile(str(path), form, channel, ifo, rate, start, start + count / rate)
 
 
-def _inspect_hdf5(path: Path, file: h5py.File, wanted: Sequence[str]) -> Iterator[StrainFile]:
+def _inspect_hdf5(path: Path, file: h5py.File, choose: _Chooser) -> Iterator[StrainFile]:
     if "strain/Strain" in file:
         data = file["strain/Strain"]
-        (channel,) = _choose(path, [f"{_text(file['meta/Detector'][()])}:GWOSC-STRAIN"], wanted)
+        (channel,) = choose([f"{_text(file['meta/Detector'][()])}:GWOSC-STRAIN"])
         yield _describe(
             path, "gwosc", channel, data.attrs["Xstart"], data.attrs["Xspacing"], len(data)
         )
         return
     series = _series(file)
-    for channel in _choose(path, list(series), wanted):
+    for channel in choose(list(series)):
         data = series[channel]
         yield _describe(path, "gwpy", channel, data.attrs["x0"], data.attrs["dx"], len(data))
 
@@ -150,20 +160,24 @@ def _series(file: h5py.File) -> dict[str, h5py.Dataset]:
     return found
 
 
-def _inspect_text(path: Path, wanted: Sequence[str]) -> StrainFile:
-    with gzip.open(path, "rt") as file:
-        header = " ".join(file.readline() for _ in range(3))
+def _text_header(path: Path) -> str:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rt", encoding="utf-8") as file:
+        return " ".join(file.readline(1000) for _ in range(3))
+
+
+def _inspect_text(path: Path, choose: _Chooser) -> StrainFile:
     pattern = r"for (\w\d).*?(\d+) samples per second.*GPS (\d+) duration (\d+)"
-    match = re.search(pattern, header, re.DOTALL)
+    match = re.search(pattern, _text_header(path), re.DOTALL)
     if match is None:
         raise UnreadableError(path, "lacks the three header lines of a GWOSC text file")
-    (channel,) = _choose(path, [f"{match[1]}:GWOSC-STRAIN"], wanted)
+    (channel,) = choose([f"{match[1]}:GWOSC-STRAIN"])
     rate, start, seconds = map(int, match.groups()[1:])
     return _describe(path, "text", channel, start, 1 / max(rate, 1), seconds * rate)
 
 
-def _inspect_frames(path: Path, wanted: Sequence[str]) -> Iterator[StrainFile]:
-    for channel in _choose(path, frames.channel_names(path), wanted):
+def _inspect_frames(path: Path, choose: _Chooser) -> Iterator[StrainFile]:
+    for channel in choose(frames.channel_names(path)):
         for start, seconds, step in frames.spans(path, channel):
             yield _describe(path, "gwf", channel, start, step, round(seconds / step))
 

@@ -1,14 +1,16 @@
 """Join strain files that abut or overlap, and cut the result into stretches of work."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from glitchscope_worker.readers.strain import StrainFile, UnreadableError, stream
+from glitchscope.files.errors import UnreadableError
+from glitchscope.files.intervals import Intervals, intersection
+from glitchscope_worker.readers.strain import StrainFile, stream
 from glitchscope_worker.science.strain.series import Series
 
 STRETCH_SECONDS = 1920  # 32 chunks of the search
@@ -37,7 +39,7 @@ class Stretch:
         for file in self.files:
             offset = index(file.start)
             low, high = max(first, offset), min(last, index(file.end))
-            target = samples[low - first : high - first]
+            target = samples[low - first : max(low, high) - first]
             missing = np.isnan(target)  # an overlapping file may fill another's gap
             try:
                 if missing.any():
@@ -63,14 +65,22 @@ class _Span:
         return file.start < self.end + 0.5 / file.rate and abs(samples - round(samples)) < 0.05
 
 
-def plan_stretches(files: Sequence[StrainFile]) -> list[Stretch]:
-    """Cover each detector's time once. Where channels or rates overlap, the highest rate wins."""
+def plan_stretches(
+    files: Sequence[StrainFile], within: Mapping[str, Intervals] | None = None
+) -> list[Stretch]:
+    """Cover each detector's time once, or only that `within` its intervals.
+
+    Where channels or rates overlap, the highest rate wins.
+    """
     stretches: list[Stretch] = []
     for ifo in sorted({file.ifo for file in files}):
         spans = _spans([file for file in files if file.ifo == ifo])
         taken: list[_Span] = []
         for span in sorted(spans, key=lambda span: (-span.files[0].rate, span.start - span.end)):
-            for start, end in _uncovered(span, taken):
+            free = np.array(list(_uncovered(span, taken))).reshape(-1, 2)
+            if within is not None:
+                free = intersection(free, within.get(ifo, free[:0]))
+            for start, end in free.tolist():
                 stretches += _cut(span, start, end)
             taken.append(span)
     return sorted(stretches, key=lambda stretch: (stretch.files[0].ifo, stretch.start))
@@ -100,9 +110,9 @@ def _uncovered(span: _Span, taken: list[_Span]) -> Iterator[tuple[float, float]]
 
 
 def _cut(span: _Span, start: float, end: float) -> Iterator[Stretch]:
+    starts, ends = np.array([(file.start, file.end) for file in span.files]).T
     for index in range(math.ceil((end - start) / STRETCH_SECONDS)):
         low = start + index * STRETCH_SECONDS
         high = min(low + STRETCH_SECONDS, end)
-        reach = (low - CONTEXT_SECONDS, high + CONTEXT_SECONDS)
-        files = tuple(file for file in span.files if file.start < reach[1] and file.end > reach[0])
-        yield Stretch(files, span.start, low, high)
+        near = np.flatnonzero((starts < high + CONTEXT_SECONDS) & (ends > low - CONTEXT_SECONDS))
+        yield Stretch(tuple(span.files[n] for n in near), span.start, low, high)

@@ -3,11 +3,11 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StringConstraints
 from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
-from glitchscope.api.dependencies import BrokerDep, CatalogDep, Id, SessionDep
+from glitchscope.api.dependencies import LARGEST_ID, BrokerDep, CatalogDep, Id, SessionDep
 from glitchscope.api.identity import UserDep
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.tables import Job, JobState, Run
@@ -24,6 +24,8 @@ from glitchscope.parameters.data import InputParameters, RunParameters
 from glitchscope.parameters.learning import LearningParameters, RetrainParameters
 
 router = APIRouter(tags=["jobs"])
+
+Kind = Annotated[str, StringConstraints(pattern=r"^[a-z]{1,20}$")]
 
 
 class Retrain(RetrainParameters):
@@ -85,9 +87,18 @@ def list_recipes() -> dict[str, LearningParameters]:
 
 
 @router.get("/jobs")
-def list_jobs(session: SessionDep, limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Jobs:
+def list_jobs(
+    session: SessionDep,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 20,
+    kind: Annotated[list[Kind] | None, Query(description="Only these kinds of job.")] = None,
+    before: Annotated[
+        int | None, Query(ge=1, le=LARGEST_ID, description="Only jobs with a lower id.")
+    ] = None,
+) -> Jobs:
     """List jobs, the newest first."""
     query = select(Job).where(Job.kind != questions.KIND).options(selectinload(Job.tasks))
+    query = query.where(Job.kind.in_(kind)) if kind else query
+    query = query.where(Job.id < before) if before else query
     jobs = session.scalars(query.order_by(Job.id.desc()).limit(limit)).all()
     return Jobs(items=[job_record(session, job) for job in jobs])
 
