@@ -16,6 +16,13 @@ _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHO
 # OpenMP's idle threads spin for milliseconds. On a busy machine they then hold the core that the
 # thread they wait for needs, and training takes several times as long.
 _YIELD_SOONER = {"GOMP_SPINCOUNT": "3000"}
+# Tasks are forked. Asking CUDA's driver about devices, or starting numba's OpenMP pool, before a
+# fork leaves the child unable to use them; and macOS aborts a child that first uses a system class.
+_FORK_SAFELY = {
+    "PYTORCH_NVML_BASED_CUDA_CHECK": "1",
+    "NUMBA_THREADING_LAYER": "forksafe",
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+}
 
 
 def log_to_stderr() -> None:
@@ -39,6 +46,7 @@ def spawn(
             **_KEEP_FREED_MEMORY,
             **_YIELD_SOONER,
             **os.environ,
+            **_FORK_SAFELY,
             **threads,
             **settings.environment(),
         },

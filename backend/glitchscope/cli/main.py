@@ -35,9 +35,9 @@ def main() -> None:
     except (UserError, OSError) as error:
         message, status = str(error), 1
     except Exception as error:
-        from sqlalchemy.exc import OperationalError  # too slow to import for every command
+        from sqlalchemy.exc import DatabaseError  # too slow to import for every command
 
-        if not isinstance(error, OperationalError):
+        if not isinstance(error, DatabaseError):
             raise
         message, status = f"Cannot use the database: {error.orig}", 1
     typer.echo(f"Error: {' '.join(message.splitlines())}", err=True)

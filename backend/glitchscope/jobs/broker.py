@@ -13,7 +13,7 @@ from kombu import Queue
 from kombu.exceptions import KombuError
 from redis import RedisError
 from sqlalchemy import select, update
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import DatabaseError, SQLAlchemyError
 
 from glitchscope.catalog.clock import Now
 from glitchscope.catalog.database import Catalog
@@ -53,10 +53,19 @@ class Broker:
             )
         self.app = self.new_app()
         if self.file:
-            # Two processes that both find the tables missing would both try to create them.
-            with FileLock(catalog.home / "setup.lock"), self.app.connection() as connection:
+            self._create_tables()
+
+    def _create_tables(self) -> None:
+        # Two processes that both find the tables missing would both try to create them.
+        try:
+            with FileLock(self.catalog.home / "setup.lock"), self.app.connection() as connection:
                 for queue in self.app.conf.task_queues:
                     queue.bind(connection.default_channel).declare()
+        except DatabaseError as error:
+            raise UserError(
+                f"Cannot use {self.file}: {error.orig}. It holds nothing of value, so you can "
+                "delete it."
+            ) from error
 
     def new_app(self) -> Celery:
         app = Celery("glitchscope", set_as_current=False)

@@ -22,14 +22,12 @@ from typing import Any
 from glitchscope.processes import log_to_stderr
 from glitchscope_worker import stages
 
-_FORK_SAFELY = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1", "NUMBA_THREADING_LAYER": "forksafe"}
 _LAZY_IMPORTS = ("gwpy.timeseries", "torch._dynamo")  # of the readers, and of torch's optimisers
 _WANTED_SOONEST = ("draw", "preview")
 
 
 class Template:
     def __init__(self, preload: bool) -> None:
-        os.environ.update(_FORK_SAFELY)
         import torch
         from sqlalchemy.orm import configure_mappers
 
