@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Depends, HTTPException, Request
+from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
 from glitchscope.catalog import accounts
@@ -87,10 +88,11 @@ def stranger() -> HTTPException:
     return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
 
 
-def authorise(request: Request) -> None:
+def authorise(request: HTTPConnection) -> None:
     """Refuse a request, once it has been routed, unless its user may use that route."""
     options = getattr(request.scope.get("route"), "openapi_extra", None) or {}
-    needed = options.get("x-role", "viewer" if request.method in ("GET", "HEAD") else "analyst")
+    reads = request.scope["method"] in ("GET", "HEAD")
+    needed = options.get("x-role", "viewer" if reads else "analyst")
     user: User | None = request.state.user
     if needed == "anyone":
         return
@@ -102,7 +104,7 @@ def authorise(request: Request) -> None:
 
 
 class _Guard(HTTPBearer):
-    async def __call__(self, request: Request) -> None:
+    async def __call__(self, request: HTTPConnection) -> None:
         authorise(request)
 
 

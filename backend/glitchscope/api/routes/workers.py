@@ -53,8 +53,8 @@ def list_workers(session: SessionDep) -> Workers:
         for task in session.scalars(active.where(Task.state == "running"))
     }
     stage = (Job.id, Job.kind, Job.quick, Task.stage)
-    counts = (func.count().filter(Task.state == state) for state in ("queued", "running"))
-    query = active.with_only_columns(*stage, *counts).group_by(*stage).order_by(Job.id)
+    waiting, working = (func.count().filter(Task.state == state) for state in ("queued", "running"))
+    query = active.with_only_columns(*stage, waiting, working).group_by(*stage).order_by(Job.id)
     queue = []
     for job_id, kind, quick, name, queued, begun in session.execute(query):
         where = queue_for(name, quick, workers)
