@@ -65,7 +65,7 @@ def home(tmp_path_factory):
         ("run good.h5 --f-min 600", "reaches only 280 Hz"),
         ("run good.h5 --colour red", "No such option"),
         ("retrain", "training needs at least 50 glitches"),
-        ("export -o glitches.doc", "the format must be csv or tsv"),
+        ("export -o glitches.doc", "give --format csv, tsv, parquet"),
         ("export -o nowhere/glitches.csv", "No such file or directory"),
         ("export -o glitches.csv --run 9", "There is no finished run 9"),
         ("serve --host 0.0.0.0", "not a loopback address"),

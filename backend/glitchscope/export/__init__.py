@@ -1,0 +1,1 @@
+"""Files that the field's tools read, and the answers that come back from them."""
