@@ -7,7 +7,7 @@ import pytest
 
 from glitchscope.backup.restoring import restore
 from glitchscope.catalog import accounts
-from tests.support import COMMAND, Installation
+from tests.support import COMMAND, Installation, free_port
 
 EXAMPLES = os.environ.get("GLITCHSCOPE_FUZZ_EXAMPLES", "6")
 LOCKING_OUT = "^(change_account|revoke_token)$"  # last, since it may use them on itself
@@ -20,8 +20,10 @@ def test_schemathesis_finds_no_server_error(request, database, trained_backup, r
     restore(trained_backup, installation.settings)
     with installation.catalog() as catalog, catalog.session.begin() as session:
         _, token = accounts.issue(session, accounts.add(session, "fuzzer", "admin"), "test", None)
+    port = free_port()
+    installation.env["GWOSC_SERVER_URL"] = f"http://127.0.0.1:{port}"  # a preview stays here
     # Questions are answered, but random jobs stay queued: they could train for days, or download.
-    with installation.serving() as api, installation.running("worker", "--queue", "quick"):
+    with installation.serving(port=port) as api, installation.running("worker", "--queue", "quick"):
         api.headers["Authorization"] = f"Bearer {token}"
         options = {
             "header": f"Authorization: Bearer {token}",

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from glitchscope.catalog.tables import Dataset, Job, Shard
 from glitchscope.errors import UnavailableError, UserError
 from glitchscope.jobs.broker import Broker
+from glitchscope.jobs.lifecycle import submit
 from glitchscope.jobs.questions import ask
 from tests.support import QUICK, START, Installation, finished, wait_for, write_strain
 
@@ -54,6 +56,20 @@ def test_training_lets_questions_by_and_once_cancelled_resumes_from_its_checkpoi
         done = finished(api, stopped["id"])
         assert [loss["epoch"] for loss in done["losses"]] == list(range(1, 13))
         assert api.get("/health").json()["current_run"] == done["run"] == 2
+
+
+def test_a_job_that_cannot_fit_on_the_disk_does_not_start(empty):
+    with empty.catalog() as catalog, catalog.session.begin() as session:
+        band = {"f_min": 10, "f_max": 1000, "f_common": 1000}
+        dataset = {"fingerprint": "", "kind": "strain", "simulated": True, "skipped": []}
+        session.add(Dataset(parameters={}, **dataset, **band))
+        session.flush()
+        session.add(Shard(dataset_id=1, plan={"search": True}, start=0, end=1e13, f_max=1000))
+        job = submit(session, Job(kind="run", parameters={}), ["survey"])
+        job.tasks[0].shards = [1]
+    with empty.serving() as api:
+        assert "MB free, and this needs about" in finished(api, job.id)["error"]
+    assert not (empty.home / "scans").exists()
 
 
 def test_an_abandoned_run_leaves_the_catalog_as_it_was(trained, strain):

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ValidationError
 from glitchscope.errors import UserError
 
 MANIFEST = "backup.json"
-INPUT_AREAS = ("uploads", "downloads")  # rows name their files by absolute path
 _CHUNK = 2**20
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from glitchscope.backup.folder import INPUT_AREAS, Manifest, copy_file
+from glitchscope.backup.folder import Manifest, copy_file
 from glitchscope.backup.rows import Change, copy_rows
 from glitchscope.catalog import accounts
 from glitchscope.catalog.database import CATALOG_FILE, Catalog
@@ -16,6 +16,7 @@ from glitchscope.catalog.migrate import open_catalog
 from glitchscope.catalog.service_tables import Account, Credential
 from glitchscope.catalog.tables import Base, State
 from glitchscope.errors import UserError
+from glitchscope.files.folders import UPLOADS
 from glitchscope.settings import Settings
 from glitchscope.storage import check_space
 
@@ -86,11 +87,11 @@ def _values(row: Base) -> dict[str, Any]:
 
 def _moved(old: Path, new: Path) -> Change:
     """Return what points the paths of uploads and downloads, in any value, at the new home."""
-    starts = tuple(f"{old / area}/" for area in INPUT_AREAS)
+    starts = tuple(f"{old / area}/" for area in (UPLOADS, "downloads"))
 
     def move(value: Any) -> Any:
         match value:
-            case str() if value.startswith(starts):
+            case str() if f"{value}/".startswith(starts):
                 return f"{new}{value.removeprefix(str(old))}"
             case list():
                 return list(map(move, value))

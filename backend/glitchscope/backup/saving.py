@@ -11,12 +11,13 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from glitchscope.backup.folder import INPUT_AREAS, MANIFEST, Entry, Manifest, copy_file
+from glitchscope.backup.folder import MANIFEST, Entry, Manifest, copy_file
 from glitchscope.backup.rows import copy_rows
 from glitchscope.catalog.database import CATALOG_FILE, Catalog
 from glitchscope.catalog.migrate import open_catalog
 from glitchscope.catalog.tables import Job, Run, Task
 from glitchscope.errors import UserError
+from glitchscope.files.folders import UPLOADS
 from glitchscope.jobs import questions
 from glitchscope.jobs.leftovers import published
 from glitchscope.storage import check_space
@@ -80,7 +81,7 @@ def _files(session: Session, home: Path) -> Iterator[Path]:
     named = (
         path for area in ("scans", "models", "clusterings") for path in published(session, area)
     )
-    for path in (home / name for name in (*named, *INPUT_AREAS)):
+    for path in (home / name for name in (*named, UPLOADS)):
         for file in (path, *path.rglob("*")):
             if file.is_file() and not file.name.startswith("."):  # a hidden one is still arriving
                 yield file

@@ -2,7 +2,7 @@
 
 from sqlalchemy import func, select
 
-from glitchscope.catalog.tables import Dataset, Shard
+from glitchscope.catalog.tables import Shard
 from glitchscope.jobs import questions
 from glitchscope.scanformat import DURATIONS, SCAN_SIZE, VIEW_SIZE
 from glitchscope.storage import check_space, keep_reserve
@@ -26,11 +26,9 @@ def _glitches_to_draw(context: Context) -> float:
     with context.catalog.session() as session:
         shard = session.get_one(Shard, context.task.shards[0])
         left = select(Shard).filter_by(dataset_id=shard.dataset_id, path=None)
-        match session.get_one(Dataset, shard.dataset_id).kind:
-            case "strain":
-                seconds = session.scalar(left.with_only_columns(func.sum(Shard.end - Shard.start)))
-                return float(seconds or 0) / SECONDS_PER_GLITCH
-            case "images":
-                shards = session.scalar(left.with_only_columns(func.count(Shard.id)))
-                return len(shard.plan.get("images", ())) * (shards or 0)
-    return 0
+        if shard.plan.get("search"):
+            seconds = session.scalar(left.with_only_columns(func.sum(Shard.end - Shard.start)))
+            return float(seconds or 0) / SECONDS_PER_GLITCH
+        # A shard of imported triggers has at least one.
+        shards = session.scalar(left.with_only_columns(func.count(Shard.id))) or 0
+        return shards * max(len(shard.plan.get("images", ())), 1)
