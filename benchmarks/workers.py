@@ -53,11 +53,19 @@ def build(strain: Path, workers: int) -> tuple[float, list]:
             stack.enter_context(installation.running("worker", **QUIET))
         wait_for(lambda: len(rows("SELECT name FROM worker")) == workers)
         wait_until_idle(installation)
+        templates = {
+            process: sum(process.cpu_times()[2:4])  # of its children, which are the tasks
+            for process in installation.processes()
+            if "glitchscope_worker.runtime.template" in process.cmdline()
+        }
         stack.enter_context(installation.running("run", strain, **QUIET))
         wait_for(lambda: rows("SELECT id FROM job"))
         began = time.perf_counter()
         wait_for(lambda: rows("SELECT id FROM dataset WHERE size IS NOT NULL"), 3600)
         seconds = time.perf_counter() - began
+        time.sleep(0.2)  # the last task's time is counted once it has been reaped
+        spent = [sum(process.cpu_times()[2:4]) - before for process, before in templates.items()]
+        print(f"{seconds:.1f} s, with CPU seconds by worker:", *(f"{cpu:.1f}" for cpu in spent))
         return seconds, rows("SELECT time, frequency, snr FROM trigger ORDER BY time")
 
 
