@@ -1,24 +1,54 @@
-/** Jobs, and what the retraining form is made from. */
+/** Jobs, the workers that take them, and what their forms are made from. */
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { fieldsOf, type OpenApiDocument } from "../jobs/fields";
 import { answer, api, type Job, type Schemas } from "./client";
 
+export type JobRequest = Schemas["Retrain"] | Schemas["NewRun"] | Schemas["Update"];
+
+export const JOBS_AT_FIRST = 20;
+
 export const isActive = (job: Job) => job.state === "queued" || job.state === "running";
 
-export function useJobs() {
+// The command line can start a job at any time.
+const pace = (busy?: boolean) => (busy ? 700 : 3000);
+
+/** The latest `limit` updates and as many other jobs, since a watched folder makes thousands. */
+export function useJobs(limit = JOBS_AT_FIRST) {
+  const list = (kind: string[]) =>
+    answer(api.GET("/api/v1/jobs", { params: { query: { kind, limit } } }));
   return useQuery({
-    queryKey: ["live", "jobs"],
-    queryFn: async () => (await answer(api.GET("/api/v1/jobs"))).items,
-    // The command line can start a job at any time.
-    refetchInterval: (query) => (query.state.data?.some(isActive) ? 700 : 3000),
+    queryKey: ["live", "jobs", limit],
+    queryFn: async () => {
+      const lists = await Promise.all([list(["update"]), list(["run", "retrain", "demo"])]);
+      return lists.flatMap(({ items }) => items).sort((a, b) => b.id - a.id);
+    },
+    refetchInterval: (query) => pace(query.state.data?.some(isActive)),
+    placeholderData: keepPreviousData,
   });
 }
 
-export function useRetrain() {
+/** A job that is too old to be in the list. */
+export function useJob(job_id: number) {
+  return useQuery({
+    queryKey: ["live", "job", job_id],
+    queryFn: () => answer(api.GET("/api/v1/jobs/{job_id}", { params: { path: { job_id } } })),
+    refetchInterval: ({ state }) => state.data && isActive(state.data) && pace(true),
+  });
+}
+
+export function useWorkers() {
+  return useQuery({
+    queryKey: ["live", "workers"],
+    queryFn: () => answer(api.GET("/api/v1/workers")),
+    refetchInterval: ({ state }) => (state.data?.queue.length ? 1000 : pace()),
+    staleTime: 0,
+  });
+}
+
+export function useStartJob() {
   return useMutation({
-    mutationFn: (changes: Omit<Schemas["Retrain"], "kind">) =>
-      answer(api.POST("/api/v1/jobs", { body: { ...changes, kind: "retrain" } })),
+    mutationFn: (body: JobRequest) => answer(api.POST("/api/v1/jobs", { body })),
   });
 }
 
@@ -30,15 +60,20 @@ export function useJobAction(id: number) {
 }
 
 /** Read at run time, so that a new parameter on the server needs no change here. */
-export function useRetrainSchema() {
+export function useParameters() {
   return useQuery({
-    queryKey: ["retrain-schema"],
+    queryKey: ["parameters"],
     queryFn: async () => {
       const [recipes, document] = await Promise.all([
         answer(api.GET("/api/v1/recipes")),
         fetch("/openapi.json").then((response) => response.json() as Promise<OpenApiDocument>),
       ]);
-      return { recipes, fields: fieldsOf(document, "Retrain") };
+      const ofTheData = fieldsOf(document, "Update").map(({ name }) => name);
+      return {
+        recipes,
+        retrain: fieldsOf(document, "Retrain"),
+        run: fieldsOf(document, "NewRun").filter(({ name }) => !ofTheData.includes(name)),
+      };
     },
   });
 }

@@ -318,6 +318,118 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/exports/table": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Table
+         * @description The same table with the filters in the URL, for `pandas.read_csv` or `curl`.
+         */
+        get: operations["get_table"];
+        put?: never;
+        /**
+         * Export Table
+         * @description The selected glitches in time order, with the fields that `/glitches` gives.
+         */
+        post: operations["export_table"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/hveto": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Hveto
+         * @description A zip with the selection as hveto's primary triggers, and all else that hveto needs.
+         *
+         *     Its README says how to run it. The answer is 409 if no selected glitch has a time.
+         */
+        post: operations["export_hveto"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/segments/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Preview Segments
+         * @description The dead time and efficiency of the segments that the same request would download.
+         *
+         *     The answer is 409 if no selected glitch has a time.
+         */
+        post: operations["preview_segments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/segments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Segments
+         * @description An informational flag for each detector, active around the selected glitches.
+         *
+         *     A `segwizard` or `dqsegdb` file holds one flag, so several detectors come as a zip.
+         */
+        post: operations["export_segments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/exports/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Report
+         * @description One self-contained page on a run: figures, classes, and what is needed to repeat it.
+         *
+         *     The filters narrow the class table and the figures of glitches. It takes several seconds.
+         */
+        post: operations["export_report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/glitches": {
         parameters: {
             query?: never;
@@ -466,6 +578,49 @@ export interface paths {
         get: operations["list_label_history"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Labels
+         * @description Label glitches from a table's `label` column, as one event that can be undone.
+         *
+         *     Rows are matched by `source_id`, or else by `ifo` and `time`, so the table may come from
+         *     another installation. The same file again changes nothing.
+         */
+        post: operations["import_labels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/imports/hveto": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Hveto
+         * @description Give each glitch in hveto's vetoed segments the channel that won the earliest such round.
+         */
+        post: operations["import_hveto"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1022,6 +1177,68 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{run}/witnesses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Witnesses
+         * @description List the channels that witnessed a run's glitches, and their share of each family.
+         */
+        get: operations["list_witnesses"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{run}/witnesses/column": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Witness Column
+         * @description A little-endian int32 for each glitch, in the order of the run's other columns.
+         *
+         *     It is a place in the `channels` of `/runs/{run}/witnesses`, or -1 for no witness.
+         */
+        get: operations["get_witness_column"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/witnesses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Forget Witnesses
+         * @description Forget every witness. Importing hveto's results again brings them back.
+         */
+        delete: operations["forget_witnesses"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/workers": {
         parameters: {
             query?: never;
@@ -1221,6 +1438,23 @@ export interface components {
             /** Times */
             times: (string | number)[];
         };
+        /** Body_import_hveto */
+        Body_import_hveto: {
+            /**
+             * Files
+             * @description A zip of hveto's output folder, or its `summary-stats.json` (or `.txt`) and `segments/*-HVETO_VETO_SEGS_ROUND_*.txt`. Other files are ignored.
+             */
+            files: string[];
+        };
+        /** Body_import_labels */
+        Body_import_labels: {
+            /**
+             * File
+             * Format: binary
+             * @description CSV, TSV, Parquet, or an HDF5 export.
+             */
+            file: string;
+        };
         /**
          * Candidate
          * @description Unfamiliar glitches that resemble each other. To name them, label the `members`.
@@ -1280,6 +1514,25 @@ export interface components {
             later: components["schemas"]["Part"][];
             /** Flows */
             flows: components["schemas"]["Flow"][];
+        };
+        /** ChannelCount */
+        ChannelCount: {
+            /** Channel */
+            channel: string;
+            /** Glitches */
+            glitches: number;
+        };
+        /** ChannelShare */
+        ChannelShare: {
+            /** Channel */
+            channel: string;
+            /** Glitches */
+            glitches: number;
+            /**
+             * Share
+             * @description Of all the group's glitches, from 0 to 1.
+             */
+            share: number;
         };
         /** Choice */
         Choice: {
@@ -1344,6 +1597,8 @@ export interface components {
              * @description The catalog's revision when this was read.
              */
             revision: number;
+            /** @description The change that was just made, if any. */
+            event?: components["schemas"]["EventRecord"] | null;
         };
         /** Comparison */
         Comparison: {
@@ -1568,6 +1823,29 @@ export interface components {
             /** Notes */
             notes?: string | null;
         };
+        /** FamilyEfficiency */
+        FamilyEfficiency: {
+            /**
+             * Name
+             * @description Null stands for the glitches with no label.
+             */
+            name: string | null;
+            /**
+             * Glitches
+             * @description Its members in known time.
+             */
+            glitches: number;
+            /**
+             * Flagged
+             * @description Those that peak in active time.
+             */
+            flagged: number;
+            /**
+             * Efficiency
+             * @description `flagged` over `glitches`.
+             */
+            efficiency: number;
+        };
         /** FamilyMerge */
         FamilyMerge: {
             /**
@@ -1603,6 +1881,65 @@ export interface components {
             size: number;
         };
         /**
+         * FlagSummary
+         * @description What one detector's flag would do as a veto. Shares run from 0 to 1.
+         */
+        FlagSummary: {
+            /** Ifo */
+            ifo: string;
+            /**
+             * Name
+             * @description Such as `K1:GLITCHSCOPE-BLIP_INFORMATIONAL:1`.
+             */
+            name: string;
+            /** Segments */
+            segments: number;
+            /** Known Seconds */
+            known_seconds: number;
+            /**
+             * Known Assumed
+             * @description Some triggers came with no livetime, so known time was inferred from them.
+             */
+            known_assumed: boolean;
+            /** Active Seconds */
+            active_seconds: number;
+            /**
+             * Dead Time
+             * @description Active time over known time.
+             */
+            dead_time: number;
+            /**
+             * Selected
+             * @description The glitches that the segments were put around.
+             */
+            selected: number;
+            /**
+             * Glitches
+             * @description All glitches in known time, selected or not.
+             */
+            glitches: number;
+            /**
+             * Flagged
+             * @description Those that peak in active time.
+             */
+            flagged: number;
+            /**
+             * Efficiency
+             * @description `flagged` over `glitches`.
+             */
+            efficiency: number;
+            /**
+             * Efficiency Over Dead Time
+             * @description 1 is no better than chance.
+             */
+            efficiency_over_dead_time: number;
+            /**
+             * Families
+             * @description Each family with a member in active time, the most flagged first.
+             */
+            families: components["schemas"]["FamilyEfficiency"][];
+        };
+        /**
          * Flow
          * @description How many glitches went from an earlier cluster to a later one.
          */
@@ -1611,6 +1948,11 @@ export interface components {
             earlier: number;
             /** Later */
             later: number;
+            /** Glitches */
+            glitches: number;
+        };
+        /** Forgotten */
+        Forgotten: {
             /** Glitches */
             glitches: number;
         };
@@ -1719,6 +2061,44 @@ export interface components {
             revision: number | null;
             services: components["schemas"]["Services"] | null;
         };
+        /** HvetoImport */
+        HvetoImport: {
+            /** Rounds */
+            rounds: components["schemas"]["HvetoRound"][];
+            /**
+             * Added
+             * @description Glitches that got a witness, or with `overwrite` a new one.
+             */
+            added: number;
+            /**
+             * Unchanged
+             * @description Glitches that had the same witness already.
+             */
+            unchanged: number;
+            /**
+             * Conflicting
+             * @description Glitches that keep another witness from before.
+             */
+            conflicting: number;
+            /** Skipped */
+            skipped: components["schemas"]["glitchscope__export__outcomes__SkippedFile"][];
+        };
+        /** HvetoRound */
+        HvetoRound: {
+            /** Ifo */
+            ifo: string;
+            /** Round */
+            round: number;
+            /** Channel */
+            channel: string;
+            /** Segments */
+            segments: number;
+            /**
+             * Glitches
+             * @description Those in its segments that no earlier round vetoed.
+             */
+            glitches: number;
+        };
         /**
          * IntakeReport
          * @description What was taken and what was skipped. A job fills it in as its stages end.
@@ -1775,7 +2155,7 @@ export interface components {
              * @description Files that could not be used.
              * @default []
              */
-            skipped: components["schemas"]["SkippedFile"][];
+            skipped: components["schemas"]["glitchscope__jobs__report__SkippedFile"][];
             /**
              * Dropped
              * @description Rows of trigger files that were left out.
@@ -1866,6 +2246,71 @@ export interface components {
         Jobs: {
             /** Items */
             items: components["schemas"]["JobRecord"][];
+        };
+        /**
+         * LabelImport
+         * @description Each row counts once: blank, invalid, unmatched, conflicting, unchanged or labelled.
+         */
+        LabelImport: {
+            /** Rows */
+            rows: number;
+            /**
+             * Blank
+             * @description Rows with no label, which change nothing.
+             */
+            blank: number;
+            /**
+             * Invalid
+             * @description Rows whose label cannot be a family's name.
+             */
+            invalid: number;
+            /**
+             * Unmatched
+             * @description Rows that are no glitch here, or could be either of two.
+             */
+            unmatched: number;
+            /**
+             * Matched
+             * @description The sum of `conflicting`, `unchanged` and `labelled`.
+             */
+            matched: number;
+            /**
+             * Conflicting
+             * @description Rows left out since their glitch has another label, here or in the file.
+             */
+            conflicting: number;
+            /**
+             * Unchanged
+             * @description Rows whose glitch already has that label.
+             */
+            unchanged: number;
+            /**
+             * Labelled
+             * @description Glitches that got a label.
+             */
+            labelled: number;
+            /**
+             * Overwritten
+             * @description Those of `labelled` that had another one.
+             */
+            overwritten: number;
+            /**
+             * Families
+             * @description `labelled`, by name.
+             */
+            families: {
+                [key: string]: number;
+            };
+            /**
+             * Problems
+             * @description The first 100 rows left out.
+             */
+            problems: components["schemas"]["RowProblem"][];
+            /**
+             * Event
+             * @description The label event to undo. Null if nothing changed.
+             */
+            event: number | null;
         };
         /**
          * LabelStep
@@ -2253,6 +2698,31 @@ export interface components {
              * @default false
              */
             keep_labels?: boolean;
+        };
+        /** NamedCluster */
+        NamedCluster: {
+            /** Size */
+            size: number;
+            /** Stability */
+            stability: number | null;
+            /** Typical */
+            typical: number[];
+            /** Borderline */
+            borderline: number[];
+            frequency: components["schemas"]["Range"] | null;
+            duration: components["schemas"]["Range"] | null;
+            snr: components["schemas"]["Range"] | null;
+            /** Id */
+            id: number;
+            /** Name */
+            name: string | null;
+            /** Colour */
+            colour: number;
+            /** Can Split */
+            can_split: boolean;
+            /** Offers */
+            offers: components["schemas"]["Offer"][];
+            event: components["schemas"]["EventRecord"];
         };
         /**
          * NearbyGlitch
@@ -3072,6 +3542,16 @@ export interface components {
              */
             warm_start?: boolean;
         };
+        /** RowProblem */
+        RowProblem: {
+            /**
+             * Line
+             * @description The line of a text file, or the row of another, from 1.
+             */
+            line: number;
+            /** Reason */
+            reason: string;
+        };
         /** RunRecord */
         RunRecord: {
             /** Id */
@@ -3171,10 +3651,80 @@ export interface components {
              */
             series: number[];
         };
+        /** SegmentPreview */
+        SegmentPreview: {
+            /**
+             * Notice
+             * @description Show this beside the figures. The files carry it too.
+             */
+            notice: string;
+            /**
+             * Items
+             * @description One for each detector in the selection.
+             */
+            items: components["schemas"]["FlagSummary"][];
+        };
         /** Segments */
         Segments: {
             /** Items */
             items: components["schemas"]["Span"][];
+        };
+        /** Selection */
+        Selection: {
+            /**
+             * Run
+             * @description Only this run's glitches, with its clusters.
+             */
+            run?: number | null;
+            /**
+             * Start
+             * @description From this time: GPS seconds, or a date.
+             */
+            start?: string | number | null;
+            /**
+             * End
+             * @description Up to this time, which is left out.
+             */
+            end?: string | number | null;
+            /**
+             * Ifo
+             * @description Such as K1.
+             */
+            ifo?: string | null;
+            /** Snr Min */
+            snr_min?: number | null;
+            /** Snr Max */
+            snr_max?: number | null;
+            /**
+             * Frequency Min
+             * @description Peak frequency, in Hz.
+             */
+            frequency_min?: number | null;
+            /** Frequency Max */
+            frequency_max?: number | null;
+            /**
+             * Cluster
+             * @description In any of these clusters.
+             * @default []
+             */
+            cluster?: number[];
+            /**
+             * Family
+             * @description Labelled with any of these.
+             * @default []
+             */
+            family?: string[];
+            /**
+             * Unlabelled
+             * @description With no label, or one of `family`.
+             * @default false
+             */
+            unlabelled?: boolean;
+            /**
+             * Ids
+             * @description Only these glitches.
+             */
+            ids?: number[] | null;
         };
         /** Services */
         Services: {
@@ -3220,16 +3770,6 @@ export interface components {
             /** Path */
             path: string;
             /** Reason */
-            reason: string;
-        };
-        /** SkippedFile */
-        SkippedFile: {
-            /** Path */
-            path: string;
-            /**
-             * Reason
-             * @description The rest of a sentence that begins with the path.
-             */
             reason: string;
         };
         /**
@@ -3453,6 +3993,56 @@ export interface components {
             /** Bytes */
             bytes: number;
         };
+        /** WitnessedCluster */
+        WitnessedCluster: {
+            /**
+             * Glitches
+             * @description The group's size in this run.
+             */
+            glitches: number;
+            /**
+             * Channels
+             * @description Those that saw any of it, the most first.
+             */
+            channels: components["schemas"]["ChannelShare"][];
+            /** Id */
+            id: number;
+        };
+        /** WitnessedFamily */
+        WitnessedFamily: {
+            /**
+             * Glitches
+             * @description The group's size in this run.
+             */
+            glitches: number;
+            /**
+             * Channels
+             * @description Those that saw any of it, the most first.
+             */
+            channels: components["schemas"]["ChannelShare"][];
+            /** Name */
+            name: string;
+        };
+        /** Witnesses */
+        Witnesses: {
+            /**
+             * Channels
+             * @description The most glitches first. The binary column holds places in this list.
+             */
+            channels: components["schemas"]["ChannelCount"][];
+            /** Unwitnessed */
+            unwitnessed: number;
+            /**
+             * Families
+             * @description By label, the largest first.
+             */
+            families: components["schemas"]["WitnessedFamily"][];
+            /**
+             * Clusters
+             * @description At the current cut, the largest first.
+             */
+            clusters: components["schemas"]["WitnessedCluster"][];
+        };
         /** Work */
         Work: {
             /** Job */
@@ -3504,6 +4094,23 @@ export interface components {
              * @description The stage of each unfinished job, oldest first.
              */
             queue: components["schemas"]["QueuedStage"][];
+        };
+        /** SkippedFile */
+        glitchscope__export__outcomes__SkippedFile: {
+            /** Path */
+            path: string;
+            /** Reason */
+            reason: string;
+        };
+        /** SkippedFile */
+        glitchscope__jobs__report__SkippedFile: {
+            /** Path */
+            path: string;
+            /**
+             * Reason
+             * @description The rest of a sentence that begins with the path.
+             */
+            reason: string;
         };
     };
     responses: never;
@@ -3664,7 +4271,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["ClusterRecord"];
+                    "application/json": components["schemas"]["NamedCluster"];
                 };
             };
             /** @description Client Error */
@@ -4055,6 +4662,262 @@ export interface operations {
             };
         };
     };
+    get_table: {
+        parameters: {
+            query?: {
+                /** @description Only this run's glitches, with its clusters. */
+                run?: number | null;
+                /** @description From this time: GPS seconds, or a date. */
+                start?: string | number | null;
+                /** @description Up to this time, which is left out. */
+                end?: string | number | null;
+                /** @description Such as K1. */
+                ifo?: string | null;
+                snr_min?: number | null;
+                snr_max?: number | null;
+                /** @description Peak frequency, in Hz. */
+                frequency_min?: number | null;
+                frequency_max?: number | null;
+                /** @description In any of these clusters. */
+                cluster?: number[];
+                /** @description Labelled with any of these. */
+                family?: string[];
+                /** @description With no label, or one of `family`. */
+                unlabelled?: boolean;
+                format?: "csv" | "tsv" | "parquet" | "hdf5";
+                /** @description Add `latent_0` and so on; in HDF5, a dataset named `latents`. */
+                latents?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A file, named in `Content-Disposition`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                    "text/tab-separated-values": string;
+                    "application/vnd.apache.parquet": string;
+                    "application/x-hdf5": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_table: {
+        parameters: {
+            query?: {
+                format?: "csv" | "tsv" | "parquet" | "hdf5";
+                /** @description Add `latent_0` and so on; in HDF5, a dataset named `latents`. */
+                latents?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description A file, named in `Content-Disposition`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                    "text/tab-separated-values": string;
+                    "application/vnd.apache.parquet": string;
+                    "application/x-hdf5": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_hveto: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description A file, named in `Content-Disposition`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_segments: {
+        parameters: {
+            query?: {
+                /** @description Seconds to add before each glitch. */
+                before?: number;
+                /** @description Seconds to add after each glitch. */
+                after?: number;
+                /** @description Pad the glitch from its first tile to its last, or only its peak. */
+                around?: "extent" | "peak";
+                /** @description Round segments outward to whole GPS seconds. */
+                whole_seconds?: boolean;
+                /** @description `dqsegdb` is that database's JSON. */
+                format?: "segwizard" | "ligolw" | "dqsegdb";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SegmentPreview"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_segments: {
+        parameters: {
+            query?: {
+                /** @description Seconds to add before each glitch. */
+                before?: number;
+                /** @description Seconds to add after each glitch. */
+                after?: number;
+                /** @description Pad the glitch from its first tile to its last, or only its peak. */
+                around?: "extent" | "peak";
+                /** @description Round segments outward to whole GPS seconds. */
+                whole_seconds?: boolean;
+                /** @description `dqsegdb` is that database's JSON. */
+                format?: "segwizard" | "ligolw" | "dqsegdb";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description A file, named in `Content-Disposition`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/xml": string;
+                    "text/plain": string;
+                    "application/json": string;
+                    "application/zip": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_report: {
+        parameters: {
+            query?: {
+                /** @description `zip` adds each figure as PNG and PDF. */
+                format?: "html" | "zip";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Selection"];
+            };
+        };
+        responses: {
+            /** @description A file, named in `Content-Disposition`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                    "application/zip": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_glitches: {
         parameters: {
             query?: {
@@ -4342,6 +5205,83 @@ export interface operations {
             };
         };
     };
+    import_labels: {
+        parameters: {
+            query?: {
+                /** @description Replace labels that differ. */
+                overwrite?: boolean;
+                /** @description Report what would happen, and change nothing. */
+                dry_run?: boolean;
+                author?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_import_labels"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LabelImport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_hveto: {
+        parameters: {
+            query?: {
+                /** @description Replace the witnesses of earlier imports where they differ. */
+                overwrite?: boolean;
+                /** @description Report what would happen, and change nothing. */
+                dry_run?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_import_hveto"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HvetoImport"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_recipes: {
         parameters: {
             query?: never;
@@ -4377,6 +5317,10 @@ export interface operations {
         parameters: {
             query?: {
                 limit?: number;
+                /** @description Only these kinds of job. */
+                kind?: string[] | null;
+                /** @description Only jobs with a lower id. */
+                before?: number | null;
             };
             header?: never;
             path?: never;
@@ -5340,6 +6284,99 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_witnesses: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Witnesses"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_witness_column: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id, or `current`. */
+                run: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    forget_witnesses: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
             };
             /** @description Client Error */
             "4XX": {

@@ -1,6 +1,7 @@
+import { useCanEdit } from "../account/identity";
 import type { Run } from "../api/client";
 import { METHODS, type Sweep } from "../api/diagnostics";
-import { useRetrain } from "../api/jobs";
+import { useStartJob } from "../api/jobs";
 import { go, openRun } from "../state/navigation";
 import { Refusal } from "../ui/Notice";
 
@@ -13,10 +14,11 @@ interface Props {
 
 /** Says that the cloud's colours are not the run's own, and offers to make them so. */
 export function PreviewBar({ run, preview: { method, k }, error }: Props) {
-  const retrain = useRetrain();
+  const retrain = useStartJob();
+  const canEdit = useCanEdit();
   const keep = () =>
     retrain.mutate(
-      { redo: "clusters", cluster_space: "map", clustering: method, k },
+      { kind: "retrain", redo: "clusters", cluster_space: "map", clustering: method, k },
       { onSuccess: (job) => openRun(undefined, { view: "jobs", job: job.id }) },
     );
   return (
@@ -32,7 +34,7 @@ export function PreviewBar({ run, preview: { method, k }, error }: Props) {
           </button>
           <button
             className="button primary"
-            disabled={!run.current || retrain.isPending || error !== null}
+            disabled={!canEdit || !run.current || retrain.isPending || error !== null}
             title={
               run.current
                 ? "Make a new run with this clustering, on the same model and map"

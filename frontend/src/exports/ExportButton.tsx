@@ -1,4 +1,8 @@
+import { Download } from "lucide-react";
+import { useState } from "react";
 import type { Filters } from "../state/place";
+import { Dialog } from "../ui/Dialog";
+import { ExportForm } from "./ExportForm";
 
 interface Props {
   selection: Filters & { run?: number; ids?: number[] };
@@ -6,10 +10,18 @@ interface Props {
   size: number;
 }
 
-export function ExportButton({ size }: Props) {
+export function ExportButton({ selection, size }: Props) {
+  const [open, setOpen] = useState(false);
   return (
-    <button className="button quiet" disabled={!size}>
-      Export
-    </button>
+    <>
+      <button className="button quiet" disabled={!size} onClick={() => setOpen(true)}>
+        <Download /> Export
+      </button>
+      {open && (
+        <Dialog title="Export" wide onClose={() => setOpen(false)}>
+          <ExportForm selected={{ selection, size }} />
+        </Dialog>
+      )}
+    </>
   );
 }

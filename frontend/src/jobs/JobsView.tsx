@@ -1,68 +1,51 @@
 import { ListChecks } from "lucide-react";
+import { useState } from "react";
 import type { Job, Run } from "../api/client";
-import { useJobs } from "../api/jobs";
-import { go, usePlace } from "../state/navigation";
-import { moment, span } from "../ui/format";
+import { isActive, JOBS_AT_FIRST, useJob, useJobs } from "../api/jobs";
+import { usePlace } from "../state/navigation";
+import { AddDataButton } from "../ui/NoRun";
 import { Notice, Waiting } from "../ui/Notice";
-import { JobProgress, JobState, jobTitle } from "./JobProgress";
-import { RetrainForm } from "./RetrainForm";
+import { JobList } from "./JobList";
+import { JobProgress } from "./JobProgress";
+import { Workers } from "./Workers";
 
 export function JobsView({ current }: { current?: Run }) {
   const place = usePlace();
-  const jobs = useJobs();
-  const shown = jobs.data?.find((job) => job.id === place.job) ?? jobs.data?.at(0);
+  const [limit, setLimit] = useState(JOBS_AT_FIRST);
+  const query = useJobs(limit);
+  const jobs = query.data;
+  if (!jobs) return <Waiting what="the jobs" queries={[query]} />;
+  const shown = place.job ? jobs.find(({ id }) => id === place.job) : foremost(jobs);
   return (
     <>
-      <section className="panel retrain-panel" aria-label="Retrain">
-        <header className="row">
-          <h2>Retrain</h2>
-          {current?.has_map && <span className="muted">starting from run {current.id}</span>}
-        </header>
-        {current?.has_map ? (
-          <RetrainForm run={current} />
-        ) : (
-          <p className="muted">
-            {current
-              ? `The current run cannot be retrained. ${current.note}`
-              : "There is nothing to retrain until a first run has finished."}
-          </p>
-        )}
-      </section>
-      {!jobs.data ? (
-        <Waiting what="the jobs" queries={[jobs]} />
-      ) : shown ? (
-        <div className="jobs scrolls">
+      {jobs.length > 0 && <JobList {...{ jobs, shown, limit }} onLimit={setLimit} />}
+      <div className="cards scrolls">
+        {shown ? (
           <JobProgress key={shown.id} job={shown} />
-          <JobList jobs={jobs.data} shown={shown} />
-        </div>
-      ) : (
-        <Notice icon={<ListChecks />} title="No jobs yet">
-          <p>
-            Start one with <code>glitchscope run PATH</code>, and follow it here.
-          </p>
-        </Notice>
-      )}
+        ) : place.job ? (
+          <OldJob id={place.job} />
+        ) : (
+          <Notice icon={<ListChecks />} title="No jobs yet">
+            <p>
+              {current ? "Add data or retrain" : "Add data"}, here or from the command line, and
+              this view follows the job.
+            </p>
+            <AddDataButton />
+          </Notice>
+        )}
+        <Workers />
+      </div>
     </>
   );
 }
 
-function JobList({ jobs, shown }: { jobs: Job[]; shown: Job }) {
-  return (
-    <section className="card stack" aria-label="Recent jobs">
-      <h3>Recent jobs</h3>
-      <ul className="job-list">
-        {jobs.map((job) => (
-          <li key={job.id}>
-            <button aria-pressed={job === shown} onClick={() => go({ job: job.id })}>
-              <b>{jobTitle(job)}</b>
-              <JobState job={job} />
-              <span>{job.run && `Run ${job.run}`}</span>
-              <span>{moment(job.created)}</span>
-              <span>{job.finished && span(job.finished - job.created)}</span>
-            </button>
-          </li>
-        ))}
-      </ul>
-    </section>
-  );
+/** The job to show if none was chosen. Updates come every few seconds, so they go last. */
+function foremost(jobs: Job[]): Job | undefined {
+  const large = jobs.filter(({ kind }) => kind !== "update");
+  return large.find(isActive) ?? large.at(0) ?? jobs.at(0);
+}
+
+function OldJob({ id }: { id: number }) {
+  const job = useJob(id);
+  return job.data ? <JobProgress job={job.data} /> : <Waiting what={`job ${id}`} queries={[job]} />;
 }

@@ -13,7 +13,7 @@ test("fields follow the schema", () => {
   expect(fields).toMatchObject([
     { label: "KL weight", min: 0, max: 100, optional: false },
     { label: "Steps", type: "integer", min: 1, optional: true },
-    { label: "Balance", choices: ["true", "false"] },
+    { label: "Balance", type: "boolean" },
   ]);
 });
 

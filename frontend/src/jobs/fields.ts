@@ -35,7 +35,7 @@ export interface Field {
 
 export function fieldsOf(document: OpenApiDocument, model: string): Field[] {
   return Object.entries(document.components.schemas[model].properties)
-    .filter(([, property]) => property.const === undefined)
+    .filter(([, property]) => property.const === undefined && property.type !== "array")
     .map(([name, property]) => {
       const variants = property.anyOf ?? [property];
       const main = variants.find(({ type }) => type !== "null") ?? property;
@@ -44,7 +44,7 @@ export function fieldsOf(document: OpenApiDocument, model: string): Field[] {
         label: labelOf(name),
         description: property.description ?? "",
         type: main.type ?? "string",
-        choices: main.type === "boolean" ? ["true", "false"] : main.enum,
+        choices: main.enum,
         min: main.minimum ?? main.exclusiveMinimum,
         max: main.maximum ?? main.exclusiveMaximum,
         optional: variants.some(({ type }) => type === "null"),
@@ -53,8 +53,24 @@ export function fieldsOf(document: OpenApiDocument, model: string): Field[] {
     });
 }
 
-function labelOf(name: string): string {
-  const words = name.replaceAll("_", " ").replace(/\b(kl|snr|vae|umap)\b/g, (s) => s.toUpperCase());
+const LABELS: Record<string, string | undefined> = {
+  learn_start: "From",
+  learn_end: "Until",
+  learn_ifo: "Detector",
+  learn_snr_min: "Least SNR",
+  learn_snr_max: "Greatest SNR",
+  learn_frequency_min: "Lowest frequency",
+  learn_frequency_max: "Highest frequency",
+  f_min: "Lowest frequency",
+  f_max: "Highest frequency",
+  min_dist: "Least distance",
+};
+
+export function labelOf(name: string): string {
+  if (Object.hasOwn(LABELS, name)) return LABELS[name]!;
+  const words = name
+    .replaceAll("_", " ")
+    .replace(/\b(kl|q|snr|vae|umap)\b/g, (s) => s.toUpperCase());
   return words.length > 1 ? words[0].toUpperCase() + words.slice(1) : words;
 }
 
@@ -65,9 +81,9 @@ export function startingValue(field: Field, base: Values): Value {
 }
 
 function parse(field: Field, text: string): Value {
-  if (text === "") return null;
+  if (text.trim() === "") return null;
   if (field.type === "boolean") return text === "true";
-  return field.type === "string" ? text : Number(text);
+  return field.type === "string" ? text.trim() : Number(text);
 }
 
 /** Return those edits that differ from where their fields started, as typed values. */
