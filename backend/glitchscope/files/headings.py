@@ -4,10 +4,13 @@ import csv
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 SEPARATORS = ("\t", ";", ",", " ")
 _UNIT = re.compile(r"\s*[\[(]\s*(s|secs?|seconds|hz|gps|gps[ ,]*s|-|)\s*[\])]", re.I)
+_ONE_TIME = re.compile(
+    r"(GPS[\s:=]*)?(\d+|\d{1,3}(,\d{3}){2,})(\.\d*)?|\d{4}[-/]\d\d[-/]\d\d[ T]\d+:[^,;\t]*", re.I
+)
 _NUMBER = re.compile(r"(GPS)?[\s:=\"'+-]*\.?\d[\d.,eE+\s\"-]*|nan|", re.I)
 
 
@@ -18,6 +21,7 @@ class Layout:
     separator: str
     headings: list[str]
     first_row: int  # counted from 0 among the file's lines
+    strange_header: bool = False  # it has one, but with none of the headings that are needed
 
 
 def simplified(heading: str) -> str:
@@ -59,7 +63,13 @@ def find_layout(
             return Layout(" ", listed, bare.first_row)
     if best and len(best.headings) == 1:
         return Layout("\t", best.headings, best.first_row)  # so that no comma parts a number
-    return best or bare
+    if best or not bare:
+        return best
+    above = next((line for line in reversed(lines[: bare.first_row]) if line.strip()), "")
+    headings = _headings(above, bare.separator, known)
+    recognised = any(simplified(heading) in known for heading in headings)
+    titled = not recognised and (is_remark(above) or len(headings) == 1)
+    return replace(bare, strange_header=len(headings) == len(bare.headings) and not titled)
 
 
 def is_remark(line: str) -> bool:
@@ -93,8 +103,8 @@ def _bare_numbers(lines: Sequence[str]) -> Layout | None:
         if is_remark(line) or not re.search(r"\d", line):
             continue
         text = line.partition("#")[0].strip()
-        if re.fullmatch(r"(GPS[\s:=]*)?(\d+|\d{1,3}(,\d{3}){2,})(\.\d*)?", text, re.I):
-            return Layout("\t", [""], index) if "\t" not in line else Layout(" ", [""], index)
+        if _ONE_TIME.fullmatch(text):
+            return Layout(";", [""], index)
         spaced = re.search(r"\d +[\d.+-]", text)
         separator = next((s for s in ";\t" if s in text), " " if spaced else ",")
         separator = " " if separator == "\t" else separator

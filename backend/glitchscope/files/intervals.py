@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Intervals = NDArray[np.float64]
 
+LATEST_GPS = 4e9  # in 2106
 _TOUCHING = 1e-6  # a GPS time in float64 is good to a quarter of this
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,10 @@ import h5py
 import numpy as np
 
 from glitchscope.files.errors import UnreadableError, reading
-from glitchscope.files.intervals import Intervals, union
+from glitchscope.files.intervals import LATEST_GPS, Intervals, union
 from glitchscope.files.ligolw import gps_column, is_xml, read_tables
 from glitchscope.files.tables import Columns, read_table
 
-LATEST_GPS = 4e9
 _UNHEADED = {
     2: ("start", "end"),
     3: ("start", "end", "duration"),
@@ -28,7 +28,9 @@ _COLUMNS = Columns(
     },
     keys=("start",),
     numbers=("start", "end", "duration"),
+    times=("start", "end"),
     unheaded=lambda width: _UNHEADED.get(width, ()),
+    any_header=True,  # the order of the columns is a convention, and their values are checked
 )
 
 
@@ -56,7 +58,8 @@ def read_segments(path: Path) -> list[Flag]:
             return _read_xml(path)
         if h5py.is_hdf5(path):
             return _read_hdf5(path)
-        return _read_json(path) if first in (b"{", b"[") else [_read_text(path)]
+        is_json = first in (b"{", b"[") or (first and path.suffix.lower() == ".json")
+        return _read_json(path) if is_json else [_read_text(path)]
 
 
 def _checked(path: Path, pairs: Any) -> Intervals:
@@ -74,13 +77,18 @@ def _checked(path: Path, pairs: Any) -> Intervals:
     return union(segments)
 
 
+def _flag_name(parts: Iterable[object]) -> str:
+    return ":".join(f"{part:g}" if isinstance(part, float) else str(part).strip() for part in parts)
+
+
 def _read_text(path: Path) -> Flag:
     table = read_table(path, _COLUMNS)
     rows = table.frame
     for name, cells in table.unread.items():
         for line, cell in cells.items():
-            # A row of units or of totals has no times in it. A row with one time is a mistake.
-            if rows.loc[[line], rows.columns != "duration"].notna().any(axis=None):
+            # A row of units or of totals has no times in it. Any other is a mistake.
+            timed = rows.loc[[line], rows.columns != "duration"].notna().any(axis=None)
+            if timed or re.search(r"\d", cell):
                 raise UnreadableError(path, f"has {cell!r} as the {name} on line {line}")
     rows = rows.dropna(how="all", subset=rows.columns.difference(["duration"]))
     if rows.empty and not table.frame.empty:
@@ -110,10 +118,8 @@ def _read_xml(path: Path) -> list[Flag]:
     definers = tables["segment_definer"].reindex(
         columns=["ifos", "name", "version", "comment", "segment_def_id"]
     )
-    definers["flag"] = [
-        ":".join(f"{part:g}" if isinstance(part, float) else str(part) for part in row.dropna())
-        for _, row in definers[["ifos", "name", "version"]].iterrows()
-    ]
+    names = definers[["ifos", "name", "version"]].iterrows()
+    definers["flag"] = [_flag_name(row.dropna()) for _, row in names]
     return [
         Flag(
             segments("segment", rows["segment_def_id"]),
@@ -137,9 +143,7 @@ def _read_json(path: Path) -> list[Flag]:
         active = flag.get("active", flag.get("segments"))  # GWOSC's timelines have the latter
         if active is None:
             raise UnreadableError(path, "has no list of 'active' segments")
-        name = ":".join(
-            str(flag[key]).strip() for key in ("ifo", "name", "version") if flag.get(key)
-        )
+        name = _flag_name(flag[key] for key in ("ifo", "name", "version") if flag.get(key))
         known = None if flag.get("known") is None else _checked(path, flag["known"])
         comment = (flag.get("metadata") or {}).get("flag_description")
         flags.append(Flag(_checked(path, active), known, name or None, comment))

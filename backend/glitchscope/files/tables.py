@@ -15,12 +15,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from glitchscope.errors import UserError
 from glitchscope.files.errors import UnreadableError, reading
 from glitchscope.files.headings import Layout, find_layout, is_remark, simplified, split
 from glitchscope.files.numbers import DoubtfulNumberError, parse_numbers
 
 MOST_BYTES = 4 * 2**30
 MOST_ROWS = 10_000_000
+MOST_DATES = 50_000  # each takes a millisecond to read
 _LINES_TO_HEADER = 200
 _BATCH = 20_000
 
@@ -43,14 +45,18 @@ class Columns:
     """What to read. `headings` has, for each of our names, those that a file may give it.
 
     Headings match whatever their case and separators, and an earlier one is preferred. A table
-    must have one of `keys`. Columns not among `numbers` stay text, even "NA" and "007". If a table
-    may have no header, `unheaded` names its columns, given their number.
+    must have one of `keys`. Columns not among `numbers` stay text, even "NA" and "007". Those that
+    are also among `times` may hold dates, which become GPS seconds. If a table may have no header,
+    `unheaded` names its columns, given their number; with `any_header` it also does so under a
+    header that is not recognised.
     """
 
     headings: Mapping[str, Sequence[str]]
     keys: Collection[str]
     numbers: Collection[str] = ()
+    times: Collection[str] = ()
     unheaded: Callable[[int], Sequence[str]] | None = None
+    any_header: bool = False
 
     def places(self, path: Path, found: Sequence[str]) -> dict[str, int]:
         """Return where each of our columns is among a file's headings."""
@@ -62,7 +68,7 @@ class Columns:
                     twice = found[places[ours]].strip()
                     raise UnreadableError(path, f"has two columns headed {twice!r}; remove one")
         if not places.keys() & set(self.keys):
-            wanted = " or ".join(repr(name) for key in self.keys for name in self.headings[key])
+            wanted = " or ".join(repr(self.headings[key][0]) for key in self.keys)
             raise UnreadableError(path, f"has no column headed {wanted}")
         return places
 
@@ -121,11 +127,16 @@ def _read_text(path: Path, text: Iterator[str], columns: Columns) -> Table:
         layout = Layout(" ", [""] * 2, len(top))
     headings = layout.headings if layout else []
     headed = any(headings)
-    if headings and not headed and columns.unheaded:
+    if (
+        layout
+        and not headed
+        and columns.unheaded
+        and (columns.any_header or not layout.strange_header)
+    ):
         places = {name: place for place, name in enumerate(columns.unheaded(len(headings))) if name}
+        _check_not_decimals(path, layout, top)
         if not places:
             raise UnreadableError(path, f"has {len(headings)} columns, and no header to name them")
-        _check_not_decimals(path, layout, top)
     else:
         places = columns.places(path, headings)
     assert layout is not None
@@ -142,9 +153,9 @@ def _read_text(path: Path, text: Iterator[str], columns: Columns) -> Table:
     return Table(table.frame, table.unread, headed)
 
 
-def _check_not_decimals(path: Path, layout: Layout | None, top: Sequence[str]) -> None:
+def _check_not_decimals(path: Path, layout: Layout, top: Sequence[str]) -> None:
     """Without a header, 1270281618,25 is either one number or two. Two of a size are two."""
-    if layout and layout.separator == "," and len(layout.headings) == 2:
+    if layout.separator == "," and len(layout.headings) == 2:
         line = top[layout.first_row].strip()
         whole, _, fraction = line.partition(",")
         if whole.isdigit() and fraction.isdigit() and len(whole) > len(fraction):
@@ -206,6 +217,14 @@ def _table(
             f"has {cell} on line {lines[doubt.row]}, where the comma may mark decimals or "
             "thousands; write it without grouping, and with a decimal point",
         ) from None
+    dated = [name for name in parsed if name in columns.times]
+    # Beside a column of GPS seconds, a second key that holds dates is only for people to read.
+    keyed = {
+        n for n, cells in (values | parsed).items() if n in columns.keys and (cells > 1e8).any()
+    }
+    for name in dated:
+        if name in keyed or not (keyed and name in columns.keys):
+            parsed[name] = _with_dates(path, parsed[name], texts[name], lines)
     frame = pd.DataFrame(values | parsed, index=lines, copy=False)
     unread = {}
     for name, text in texts.items():
@@ -215,6 +234,27 @@ def _table(
         else:
             frame[name] = _composed(text)
     return Table(frame, unread)
+
+
+def _with_dates(path: Path, numbers: Any, text: pa.ChunkedArray, lines: Any) -> Any:
+    """Fill in the GPS time of each cell that is a date. An ambiguous date refuses the table."""
+    rows = np.flatnonzero(np.isnan(numbers))
+    dated = pc.match_substring_regex(text.take(rows), r"\d:\d\d|\d[/.-]\d+[/.-]\d")
+    rows = rows[dated.fill_null(False).to_numpy()]
+    if not len(rows):
+        return numbers
+    if len(rows) > MOST_DATES:
+        raise UnreadableError(path, f"has over {MOST_DATES:,} dates; give GPS seconds instead")
+    from glitchscope.times import parse_time  # astropy is slow to load, and seldom needed
+
+    numbers = numbers.copy()
+    for row, cell in zip(rows, text.take(rows).to_pylist(), strict=True):
+        try:
+            numbers[row] = parse_time(cell)
+        except UserError as error:
+            reason = f"has a date that cannot be used on line {lines[row]}: {error}"
+            raise UnreadableError(path, reason.rstrip(".")) from None
+    return numbers
 
 
 def _composed(text: pa.ChunkedArray) -> Any:

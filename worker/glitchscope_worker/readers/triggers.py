@@ -11,17 +11,14 @@ import h5py
 import numpy as np
 import pandas as pd
 
-from glitchscope.errors import UserError
 from glitchscope.files import ligolw
 from glitchscope.files.errors import UnreadableError, reading
-from glitchscope.files.intervals import Intervals, union
+from glitchscope.files.intervals import LATEST_GPS, Intervals, union
 from glitchscope.files.tables import Columns, Table, check_rows, read_records, read_table
-from glitchscope.times import LATEST_GPS, parse_time
 from glitchscope_worker.readers.detectors import detector_in_name, detector_named
 
 NUMBERS = ("time", "start", "end", "frequency", "q", "snr")
 TEXTS = ("ifo", "source_id", "reference_label")
-_MOST_DATES = 50_000  # each takes a millisecond to read
 
 _TIMES = {
     "event time": ("event time",),
@@ -50,6 +47,7 @@ _COLUMNS = Columns(
     },
     keys=tuple(_TIMES),
     numbers=(*_TIMES, *_MEASURES),
+    times=tuple(_TIMES),
     # A list of times, or the three columns that `omicron-print` gives by default.
     unheaded=lambda width: {1: ("time",), 3: ("time", "frequency", "snr")}.get(width, ()),
 )
@@ -174,8 +172,6 @@ def _tidy(path: Path, form: str, table: Table) -> TriggerFile:
     if heading == "peak time" and "peak time ns" in given:
         time += given["peak time ns"].fillna(0) / 1e9 * (time % 1 == 0)
     cells = table.unread.get(heading, pd.Series([], dtype=str))
-    dates, faults = _dates(path, cells)
-    time[dates.index] = dates
 
     file = TriggerFile(path, form, pd.DataFrame({"time": time}), len(given))
     valid = time.between(0, LATEST_GPS)
@@ -184,8 +180,9 @@ def _tidy(path: Path, form: str, table: Table) -> TriggerFile:
         cell = f"{time[line]:.15g}" if pd.notna(time[line]) else cells.get(line, "")
         fault = f"{reprlib.repr(cell)} on line {line}"
         if not valid.any():
-            cause = faults[0].rstrip(".") if faults else "times must be GPS seconds, or dates"
-            raise UnreadableError(path, f"has {fault} for a time: {cause}")
+            raise UnreadableError(
+                path, f"has {fault} for a time; it must be GPS seconds, or a date"
+            )
         file.dropped[f"no GPS time in {path.name}, such as {fault}"] = int((~valid).sum())
     if time.min() > 1e8 and (time % 1e4 == 0).all() and time.duplicated().any():
         raise UnreadableError(path, "has times that a spreadsheet rounded; save them as numbers")
@@ -221,20 +218,6 @@ def _time_heading(path: Path, table: Table) -> str:
                 f"{differ.idxmax()}; rename the one that is not the trigger's",
             )
     return chosen
-
-
-def _dates(path: Path, cells: "pd.Series[str]") -> tuple["pd.Series[float]", list[str]]:
-    """Read the cells that are dates, and say what is wrong with the others."""
-    cells = cells[cells.str.contains(r"\d\d:\d\d|\d[/.-]\d+[/.-]\d")]
-    if len(cells) > _MOST_DATES:
-        raise UnreadableError(path, f"has over {_MOST_DATES:,} dates; give GPS seconds instead")
-    times, faults = {}, []
-    for line, cell in cells.items():
-        try:
-            times[line] = parse_time(cell)
-        except UserError as error:
-            faults.append(str(error))
-    return pd.Series(times, dtype=float), faults
 
 
 def _add_extent(rows: pd.DataFrame, given: pd.DataFrame) -> None:
