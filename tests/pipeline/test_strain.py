@@ -6,9 +6,11 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
-from gwpy.timeseries import TimeSeries
+from gwpy.io.cache import write_cache
+from gwpy.timeseries import TimeSeries, TimeSeriesDict
 from PIL import Image
 
+from glitchscope.errors import UserError
 from glitchscope_worker.readers.strain import inspect_strain
 from glitchscope_worker.readers.timeline import plan_stretches
 from tests.support import START, write_strain
@@ -58,17 +60,88 @@ def test_agrees_with_omicron(empty, data):
     np.testing.assert_allclose(ours.snr[14:], omicron["snr"][14:], rtol=0.4)
 
 
-def test_cut_files_give_the_same_glitches_and_keep_their_ids(empty, tmp_path):
+def test_cut_files_give_the_same_glitches_and_keep_their_ids(lab, tmp_path):
     times = [30.413, 100, 1920, 1990]  # on a cut between files, and between stretches of work
     whole = write_strain(tmp_path / "whole.h5", 2048, times)
     (tmp_path / "cut").mkdir()
     for start, end in [(0, 100), (100, 900), (850, 2048), (1000, 1100)]:
         whole.crop(START + start, START + end).write(tmp_path / "cut" / f"{start}.hdf5")
-    empty.call("run", tmp_path / "whole.h5")
-    expected = empty.export()
+    lab.run(tmp_path / "whole.h5")
+    expected = lab.glitches().drop(columns=["id", "dataset_id", "shard_id"])
     np.testing.assert_allclose(expected.time - START, times, atol=0.005)
-    empty.call("run", tmp_path / "cut")
-    pd.testing.assert_frame_equal(empty.export().drop(columns="run"), expected.drop(columns="run"))
+    assert lab.run(tmp_path / "cut").outcome == "new"
+    pd.testing.assert_frame_equal(lab.glitches()[expected.columns], expected)
+
+
+def test_one_nan_sample_30_s_from_a_glitch(lab, tmp_path):
+    series = write_strain(tmp_path / "clean.h5", 128, [40, 100])
+    series.value[70 * 1024] = np.nan
+    series.write(tmp_path / "nan.h5")
+    lab.run(tmp_path / "nan.h5")
+    assert lab.times() == [40, 100]
+    assert lab.glitches().snr.between(20, 30).all()
+    assert (70, 70 + 1 / 1024, "no data (NaN)") in lab.coverage()
+
+
+def test_all_zero_strain(lab, tmp_path):
+    series = write_strain(tmp_path / "clean.h5", 128, [20])
+    series.value[50 * 1024 :] = 0
+    series.write(tmp_path / "half.h5")
+    lab.run(tmp_path / "half.h5")
+    assert (lab.times(), lab.coverage()[-1]) == ([20], (50, 128, "all zero"))
+    (series * 0).write(tmp_path / "zero.h5")
+    with pytest.raises(UserError, match="Nothing could be analysed: 128 s all zero"):
+        lab.run(tmp_path / "zero.h5")
+
+
+def test_float32_near_1e_21_gives_what_float64_does(lab, tmp_path):
+    write_strain(tmp_path / "double.h5", 64, [30]).astype("f4").write(tmp_path / "single.h5")
+    lab.run(tmp_path / "double.h5")
+    (expected,) = lab.glitches().itertuples()
+    lab.run(tmp_path / "single.h5")
+    (found,) = lab.glitches().itertuples()
+    assert (found.time, found.dataset_id) == (expected.time, 2)
+    assert found.snr == pytest.approx(expected.snr, rel=1e-4)
+
+
+def test_a_band_above_nyquist_is_cut_and_recorded(lab, tmp_path):
+    write_strain(tmp_path / "a.h5", 64, [30])
+    lab.run(tmp_path / "a.h5", f_max=8192)
+    assert (lab.times(), round(lab.table("SELECT f_max FROM dataset").f_max[0])) == ([30], 323)
+
+
+def test_a_very_loud_glitch_is_one_trigger_and_hides_no_other(lab, tmp_path):
+    blip = write_strain(tmp_path / "a.h5", 64, [30]) - write_strain(tmp_path / "b.h5", 64, [])
+    series = write_strain(tmp_path / "c.h5", 64, [45])
+    series.value[:] += 100 * blip.value
+    series.write(tmp_path / "loud.h5")
+    lab.run(tmp_path / "loud.h5")
+    assert lab.times() == [30, 45]
+    assert lab.glitches().snr.tolist() == pytest.approx([2500, 25], rel=0.25)
+
+
+def test_real_files_of_one_second_are_declined_for_their_length(lab, data):
+    for path in (data / "strain" / "multichannel").iterdir():
+        with pytest.raises(UserError, match="choose with --channel: H1:LDAS-STRAIN, L1:"):
+            lab.run(path)
+        with pytest.raises(UserError, match="only 1 s of strain in a row"):
+            lab.run(path, channels=["V1:h_16384Hz"])
+
+
+def test_frames_from_a_cache_or_an_ffl_and_their_injections(lab, tmp_path):
+    whole = write_strain(tmp_path / "a.h5", 64, [20.5, 32], channel="K1:GWOSC-4KHZ_R1_STRAIN")
+    mask = np.where(np.arange(64) == 20, 0b10110, 0b10111).astype("i4")
+    name = "K1:GWOSC-4KHZ_R1_INJMASK"
+    mask = TimeSeries(mask, t0=START, sample_rate=1, name=name, channel=name)
+    paths = [tmp_path / f"K-K1_TEST-{START + start}-32.gwf" for start in (0, 32)]
+    for path, start in zip(paths, (START, START + 32), strict=True):
+        parts = {part.name: part.crop(start, start + 32) for part in (whole, mask)}
+        TimeSeriesDict(parts).write(path)
+    for name, form in (("a.lcf", "lal"), ("a.ffl", "ffl")):
+        write_cache([*map(str, paths), f"/gone/K-K1_TEST-{START}-1.gwf"], tmp_path / name, form)
+        report = lab.run(tmp_path / name)
+        assert (report.strain[0].files, report.skipped[0].path[:6]) == (2, "/gone/")
+        assert (lab.times(), lab.glitches().injection.tolist()) == ([20.5, 32], [1, 0])
 
 
 def test_gaps_rates_and_a_bad_file(empty, tmp_path):

@@ -123,8 +123,13 @@ def test_a_table_past_the_limits_is_refused(tmp_path, monkeypatch):
     path = saved(tmp_path, CLEAN)
     with path.open("ab") as file:
         file.truncate(tables.MOST_BYTES + 1)  # sparse
-    with pytest.raises(UnreadableError, match="a table may be 4 GB"):
+    with pytest.raises(UnreadableError, match="a table may be 4,096 MB"):
         read_triggers(path)
+    with pytest.raises(UnreadableError, match="a line of over a million"):
+        read_triggers(saved(tmp_path, gzip.compress(b"1" * 2**21)))
+    monkeypatch.setattr(tables, "MOST_BYTES", 2**20)
+    with pytest.raises(UnreadableError, match="a table may be 1 MB"):
+        read_triggers(saved(tmp_path, gzip.compress(b"\n" * 2**21)))
     monkeypatch.setattr(tables, "MOST_ROWS", 1)
     with pytest.raises(UnreadableError, match="which is the limit"):
         read_triggers(saved(tmp_path, CLEAN))

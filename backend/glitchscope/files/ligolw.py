@@ -1,6 +1,5 @@
 """Read the tables of a LIGO_LW document, old or new, gzipped or not."""
 
-import gzip
 from collections.abc import Collection
 from pathlib import Path
 
@@ -8,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from glitchscope.files.opening import check_size, open_unzipped
+
+MOST_BYTES = 512 * 2**20  # the library keeps an object for every cell
+
 
 def is_xml(path: Path) -> bool:
-    with path.open("rb") as file:
+    with open_unzipped(path) as file:
         start = file.read(256)
-    if start.startswith(b"\x1f\x8b"):
-        with gzip.open(path) as unzipped:
-            start = unzipped.read(256)
     return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 
@@ -22,6 +22,7 @@ def read_tables(path: Path, names: Collection[str]) -> dict[str, pd.DataFrame]:
     """Return those of the named tables that a document has. Call it inside `reading`."""
     from gwpy.io.ligolw import read_ligolw  # it turns the old `ilwd:char` ids into integers
 
+    check_size(path, MOST_BYTES, "XML")
     with path.open("rb") as file:  # given a name, gwpy would fetch one that looks like a URL
         document = read_ligolw(file)
     found: dict[str, list[pd.DataFrame]] = {}

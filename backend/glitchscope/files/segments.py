@@ -13,8 +13,10 @@ import numpy as np
 from glitchscope.files.errors import UnreadableError, reading
 from glitchscope.files.intervals import LATEST_GPS, Intervals, union
 from glitchscope.files.ligolw import gps_column, is_xml, read_tables
-from glitchscope.files.tables import Columns, read_table
+from glitchscope.files.opening import check_size
+from glitchscope.files.tables import Columns, check_rows, read_table
 
+_MOST_JSON_BYTES = 256 * 2**20
 _UNHEADED = {
     2: ("start", "end"),
     3: ("start", "end", "duration"),
@@ -134,6 +136,7 @@ def _read_xml(path: Path) -> list[Flag]:
 
 
 def _read_json(path: Path) -> list[Flag]:
+    check_size(path, _MOST_JSON_BYTES, "JSON")
     content = json.loads(path.read_bytes())
     if isinstance(content, list) and not any(isinstance(item, dict) for item in content):
         return [Flag(_checked(path, content))]
@@ -154,6 +157,7 @@ def _read_hdf5(path: Path) -> list[Flag]:
     flags = []
 
     def segments(rows: h5py.Dataset) -> Intervals:
+        check_rows(path, len(rows))
         table = rows[()]
         ends = [table[name] + table[f"{name}_ns"] / 1e9 for name in ("start_time", "end_time")]
         return _checked(path, np.column_stack(ends)) if len(table) else union([])

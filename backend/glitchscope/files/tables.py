@@ -1,6 +1,5 @@
 """Read a table by column name, as people save or type it: CSV, TSV, spaced text or Parquet."""
 
-import gzip
 import reprlib
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -19,6 +18,7 @@ from glitchscope.errors import UserError
 from glitchscope.files.errors import UnreadableError, reading
 from glitchscope.files.headings import Layout, find_layout, is_remark, simplified, split
 from glitchscope.files.numbers import DoubtfulNumberError, parse_numbers
+from glitchscope.files.opening import check_size, open_unzipped, short_lines
 
 MOST_BYTES = 4 * 2**30
 MOST_ROWS = 10_000_000
@@ -76,18 +76,15 @@ class Columns:
 def read_table(path: Path, columns: Columns) -> Table:
     """Read a file, gzipped or not. Raise an `UnreadableError` if it is broken or ambiguous."""
     with reading(path):
-        if (size := path.stat().st_size) > MOST_BYTES:
-            limit = f"a table may be {MOST_BYTES >> 30} GB, so split it"
-            raise UnreadableError(path, f"is {size / 2**30:.1f} GB; {limit}")
+        check_size(path, MOST_BYTES, "a table")
         with path.open("rb") as file:
             magic = file.read(4)
         if magic == b"PAR1":
             return _read_parquet(path, columns)
         if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
             raise UnreadableError(path, "is a workbook or an archive; save the table as CSV")
-        opener = gzip.open if magic.startswith(b"\x1f\x8b") else open
-        with opener(path, "rt", encoding="utf-8-sig") as text:
-            return _read_text(path, text, columns)
+        with open_unzipped(path, "rt") as text:
+            return _read_text(path, short_lines(path, text), columns)
 
 
 def read_records(path: Path, records: Mapping[str, Any], columns: Columns) -> Table:

@@ -18,9 +18,8 @@ from glitchscope_worker.readers.inputs import Inputs, Request, covered, nothing_
 from glitchscope_worker.readers.strain import STRAIN_SUFFIXES, StrainFile, is_channel
 from glitchscope_worker.readers.timeline import Stretch, plan_stretches
 from glitchscope_worker.readers.triggers import omicron_channel
-from glitchscope_worker.science.strain.series import SHORTEST_SECONDS
+from glitchscope_worker.science.strain.series import EDGE_REASON, SHORT_REASON, SHORTEST_SECONDS
 
-EDGE, TOO_SHORT = "edge of the data", f"shorter than {SHORTEST_SECONDS} s"
 OUTSIDE = "outside the segments"
 NOT_SEARCHED = "outside the livetime of the triggers"
 
@@ -148,7 +147,7 @@ def _used(inputs: Inputs, ifo: str) -> list[StrainFile]:
 def _to_search(given: Intervals, new: Intervals, known: Known) -> Intervals:
     """Return the time that the run has not searched, and the edges that it now has context for."""
     done = intersection(known.having(None), _span(list(known.files)))
-    edges, skipped = known.having(EDGE, TOO_SHORT), known.having(OUTSIDE, NOT_SEARCHED)
+    edges, skipped = known.having(EDGE_REASON, SHORT_REASON), known.having(OUTSIDE, NOT_SEARCHED)
     # A gap stays a gap in a file that has not changed, but another file may fill it.
     told = known.having(*known.segments.keys() - {None})
     untold = union(np.r_[difference(given, told), intersection(given, skipped), new])

@@ -10,9 +10,10 @@ from glitchscope.errors import UserError
 from glitchscope.files.errors import UnreadableError, reading
 from glitchscope.files.folders import Folders
 from glitchscope.files.kinds import Kind, kind_of
+from glitchscope.files.opening import check_size
 
 MOST_FILES = 500_000
-_MOST_LIST_BYTES = 200 * 2**20
+_MOST_LIST_BYTES = 256 * 2**20
 
 
 class MissingError(UnreadableError):
@@ -90,8 +91,7 @@ def _entries(path: Path) -> Iterator[str]:
 
     gwpy's `read_cache` would open a nested list itself, wherever that is.
     """
-    if path.stat().st_size > _MOST_LIST_BYTES:
-        raise UnreadableError(path, f"is over {_MOST_LIST_BYTES >> 20} MB, too long for a list")
+    check_size(path, _MOST_LIST_BYTES, "a list of files")
     lines = [line.strip() for line in path.read_text("utf-8-sig").splitlines()]
     lines = [line for line in lines if line and not line.startswith("#")]
     if not lines:

@@ -1,6 +1,5 @@
 """Find the strain channels in a file, and read parts of them."""
 
-import gzip
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from glitchscope.files.errors import UnreadableError, reading
 from glitchscope.files.kinds import SUFFIXES, kind_of
+from glitchscope.files.opening import open_unzipped
 from glitchscope_worker.readers import frames
 from glitchscope_worker.readers.detectors import UNKNOWN_DETECTOR, detector_in_name, is_strain
 
@@ -42,7 +42,8 @@ class StrainFile:
                 start, end = (self.start + index / self.rate for index in (first, last))
                 samples = frames.samples(Path(self.path), self.channel, start, end)
             elif self.format == "text":
-                samples = np.loadtxt(self.path, skiprows=3 + first, max_rows=last - first, ndmin=1)
+                with open_unzipped(Path(self.path), "rt") as text:
+                    samples = np.loadtxt(text, skiprows=3 + first, max_rows=last - first, ndmin=1)
             else:
                 with h5py.File(self.path) as file:
                     gwosc = self.format == "gwosc"
@@ -161,8 +162,7 @@ def _series(file: h5py.File) -> dict[str, h5py.Dataset]:
 
 
 def _text_header(path: Path) -> str:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rt", encoding="utf-8") as file:
+    with open_unzipped(path, "rt") as file:
         return " ".join(file.readline(1000) for _ in range(3))
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 from glitchscope.files import ligolw
 from glitchscope.files.errors import UnreadableError, reading
 from glitchscope.files.intervals import LATEST_GPS, Intervals, union
+from glitchscope.files.opening import open_unzipped
 from glitchscope.files.tables import Columns, Table, check_rows, read_records, read_table
 from glitchscope_worker.readers.detectors import detector_in_name, detector_named
 
@@ -81,7 +82,7 @@ def trigger_dataset(file: h5py.File) -> h5py.Dataset | None:
 
 def read_triggers(path: Path) -> TriggerFile:
     with reading(path):
-        with path.open("rb") as opened:
+        with open_unzipped(path) as opened:
             start = opened.read(64)
         if path.name.lower().endswith(".root"):
             file = _read_root(path)
