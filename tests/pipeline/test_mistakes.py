@@ -2,12 +2,14 @@
 
 import socket
 import sqlite3
+import sys
 from contextlib import closing
 
 import h5py
 import numpy as np
 import pytest
 
+from glitchscope.cli.main import main
 from tests.support import Installation, write_strain
 
 
@@ -45,7 +47,7 @@ def home(tmp_path_factory):
         ("run nothing", "Found no .hdf5"),
         ("run text.hdf5", "text.hdf5 cannot be read"),
         ("run text.gwf", "text.gwf cannot be read"),
-        ("run text.txt.gz", "text.txt.gz cannot be read"),
+        ("run text.txt.gz", "text.txt.gz has no column headed"),
         ("run cut-good.h5", "cut-good.h5 cannot be read"),
         ("run cut-good.gwf", "cut-good.gwf cannot be read"),
         ("run notes.docx", "notes.docx is not a strain file"),
@@ -64,18 +66,34 @@ def home(tmp_path_factory):
         ("run good.h5 --q-min 50 --q-max 8", "q_min (50) must be below q_max (8)"),
         ("run good.h5 --f-min 600", "reaches only 280 Hz"),
         ("run good.h5 --colour red", "No such option"),
-        ("retrain", "training needs at least 50 glitches"),
+        ("run", "Give some data"),
+        ("run https://example.invalid/a.gwf", "is a URL"),
+        ("run good.h5 --triggers text.hdf5", "text.hdf5 cannot be read"),
+        ("run good.h5 --triggers good.h5", "Found no triggers"),
+        ("run good.h5 --segments notes.docx", "notes.docx has no column headed 'start'"),
+        ("run good.h5 --start 2021-01-01", "is all outside the times asked for"),
+        ("run good.h5 --end 07/04/2020", "either way round"),
+        ("run --gwosc K1", "needs an observing run"),
+        ("run --gwosc KAGRA --observing-run O3GK", "--gwosc"),
+        ("update missing.h5", "missing.h5 does not exist"),
+        ("update cut-good.h5", "cut-good.h5 cannot be read"),
+        ("retrain", "Training needs at least 50 glitches"),
         ("export -o glitches.doc", "give --format csv, tsv, parquet"),
         ("export -o nowhere/glitches.csv", "No such file or directory"),
         ("export -o glitches.csv --run 9", "There is no finished run 9"),
         ("serve --host 0.0.0.0", "not a loopback address"),
     ],
 )
-def test_one_line_and_no_change(home, command, words):
+def test_one_line_and_no_change(home, command, words, monkeypatch, capsys):
     before = dump(home)
-    result = home.call(*command.split(), check=False)
-    (line,) = (result.stdout + result.stderr).splitlines()
-    assert result.returncode != 0
+    monkeypatch.chdir(home.home.parent)
+    for name, value in home.settings.environment().items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(sys, "argv", ["glitchscope", *command.split()])
+    with pytest.raises(SystemExit) as stop:
+        main()
+    (line,) = "".join(capsys.readouterr()).splitlines()
+    assert stop.value.code != 0
     assert words in line
     assert dump(home) == before
 

@@ -138,7 +138,9 @@ def test_frames_from_a_cache_or_an_ffl_and_their_injections(lab, tmp_path):
         parts = {part.name: part.crop(start, start + 32) for part in (whole, mask)}
         TimeSeriesDict(parts).write(path)
     for name, form in (("a.lcf", "lal"), ("a.ffl", "ffl")):
-        write_cache([*map(str, paths), f"/gone/K-K1_TEST-{START}-1.gwf"], tmp_path / name, form)
+        write_cache(
+            [*map(str, paths), f"/gone/K-K1_TEST-{START}-1.gwf"], tmp_path / name, format=form
+        )
         report = lab.run(tmp_path / name)
         assert (report.strain[0].files, report.skipped[0].path[:6]) == (2, "/gone/")
         assert (lab.times(), lab.glitches().injection.tolist()) == ([20.5, 32], [1, 0])

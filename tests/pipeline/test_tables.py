@@ -89,11 +89,12 @@ def test_a_list_of_times(tmp_path, text):
         ("t0 snr f\n1270281648 9 100\n", "no column headed"),
         ("1270281648 1270281700 52\n", "looks like a segment list"),
         ("1270281648 1270281700\n1270281800 1270281900\n", "2 columns"),
+        ("2.1e-19\n-1.3e-19\n", "lacks GWOSC's header"),
         ("", "is empty"),
         ("time,label\n1270281648,Düse\n".encode("latin-1"), "not UTF-8"),
         (b"PK\x03\x04", "save the table as CSV"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_an_ambiguous_table_is_refused_with_the_cause(tmp_path, text, words):
     with pytest.raises(UnreadableError, match=f"table.csv .*({words})"):

@@ -1,5 +1,7 @@
 """Triggers from other tools: with and without strain, restricted to segments, and given twice."""
 
+import gzip
+import re
 import shutil
 
 import h5py
@@ -58,7 +60,7 @@ def test_an_empty_first_file_and_a_broken_one(lab, data, tmp_path):
     assert sum(end - start for start, end, _ in lab.coverage()) == 120
 
 
-def test_old_xml_and_gravity_spy(lab, data):
+def test_old_xml_and_gravity_spy(lab, data, tmp_path):
     (xml,) = (data / "triggers" / "ligolw").iterdir()
     assert lab.run(xml).simulated
     found = lab.glitches()
@@ -66,9 +68,14 @@ def test_old_xml_and_gravity_spy(lab, data):
     assert found.frequency.tolist() == pytest.approx([35.442371, 43.886951, 57.736])
     assert (found.end - found.start).tolist() == [1, 0.125, 0.5625]
 
+    text = gzip.decompress(xml.read_bytes()).decode()
+    (tmp_path / "empty.xml").write_text(re.sub(r'(?s)(Type="Local">).*(</Stream)', r"\1\2", text))
+    report = lab.run(tmp_path / "empty.xml", xml)
+    assert (report.outcome, report.trigger_files[0].files) == ("reused", 2)
+
     (csv,) = (data / "triggers" / "gravityspy").iterdir()
     assert lab.run(csv).glitches == 170
-    expected = pd.read_csv(csv, float_precision="round_trip").sort_values("GPStime")
+    expected = pd.read_csv(csv, engine="pyarrow").sort_values("GPStime")
     found = lab.glitches()[3:]
     assert found[["time", "ifo", "source_id", "reference_label", "q"]].to_numpy().tolist() == (
         expected[["GPStime", "ifo", "id", "label", "Q-value"]].to_numpy().tolist()

@@ -88,13 +88,15 @@ def test_a_watchers_batch_of_strain_triggers_and_broken_files(lab, tmp_path):
     write_strain(tmp_path / "aux.h5", 40, [20], rate=2048, start=START + 600, channel="K1:PEM-MIC")
     (tmp_path / "broken.h5").write_text("half")
     (tmp_path / "times.csv").write_text(f"time\n{START + 100}\n{START + 110}\n")
-    names = ["slow.h5", "aux.h5", "broken.h5", "gone.h5", "times.csv", second.name]
+    aux = tmp_path / "K1-PEM_MIC_OMICRON-0-60.csv"
+    aux.write_text(f"time\n{START + 90}\n")
+    names = ["slow.h5", "aux.h5", "broken.h5", "gone.h5", aux.name, "times.csv", second.name]
     with lab.catalog.session.begin() as session:
         job = submit_update(session, [str(tmp_path / name) for name in names], "watcher")
     assert job.quick
     reasons = {file.path.rpartition("/")[2]: file.reason for file in lab.finish(job).skipped}
     assert lab.times() == [20, 100, 110]
-    assert reasons.keys() == set(names[:4])
+    assert reasons.keys() == set(names[:5])
     assert "reaches only 323 Hz" in reasons["slow.h5"]
     assert "model needs 646 Hz" in reasons["slow.h5"]
     assert reasons["aux.h5"].startswith("has no channel K1:TEST-STRAIN")

@@ -71,7 +71,7 @@ def _one_to_one(left: Indices, right: Indices) -> tuple[Indices, Indices]:
     chosen = [np.empty((2, 0), np.intp)]
     while len(left):
         firsts = [np.unique(side, return_index=True)[1] for side in (left, right)]
-        best = np.intersect1d(*firsts, assume_unique=True)
+        best = np.intersect1d(firsts[0], firsts[1], assume_unique=True)
         chosen.append(np.stack([left[best], right[best]]))
         free = ~np.isin(left, left[best]) & ~np.isin(right, right[best])
         left, right = left[free], right[free]

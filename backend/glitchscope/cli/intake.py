@@ -13,11 +13,11 @@ from glitchscope.catalog.migrate import open_catalog
 from glitchscope.catalog.state import make_current
 from glitchscope.catalog.tables import Job, Run
 from glitchscope.cli.report import download_line, print_report
-from glitchscope.cli.run import follow_job, tell
+from glitchscope.cli.run import error_console, follow_job, tell
 from glitchscope.cli.services import read_settings
 from glitchscope.cli.summary import print_summary
 from glitchscope.jobs.intake import submit_run, submit_update
-from glitchscope.jobs.lifecycle import advance
+from glitchscope.jobs.lifecycle import STAGES, advance
 from glitchscope.jobs.report import IntakeReport
 from glitchscope.parameters.data import InputParameters, RunParameters
 from glitchscope_worker.planning.describe import describe
@@ -48,7 +48,8 @@ def start_job(catalog: Catalog, parameters: InputParameters) -> Job:
         tell(download_line(find_open_data(catalog, values, updating)[0]))
         with catalog.session.begin() as session:
             return _submit(session, parameters, None)
-    prepared = prepare(catalog, values, updating)
+    with error_console().status(STAGES["plan"]):  # it shows only in a terminal
+        prepared = prepare(catalog, values, updating)
     work = None if updating else plan_work(None, prepared)
     with catalog.session.begin() as session:
         job = _submit(session, parameters, None if updating else prepared.key)

@@ -31,12 +31,12 @@ def run_retraining(given: Json) -> None:
 
 def follow_job(catalog: Catalog, job: Job) -> Job:
     """Return the job once it has succeeded, or raise its error. Ctrl-C cancels it."""
-    again = "The page's job list" if job.kind == "retrain" else "The same command"
+    again = "The same command" if job.kind == "run" else "The page's job list"
     if job.state in lifecycle.ACTIVE:
         Broker(catalog).publish()
         with embedded_worker(catalog.settings, job.id) as worker:
             try:
-                job = _follow(catalog, job.id, worker, _console())
+                job = _follow(catalog, job.id, worker, error_console())
             except KeyboardInterrupt:
                 with catalog.session.begin() as session:
                     lifecycle.cancel(session, job.id)
@@ -50,10 +50,10 @@ def follow_job(catalog: Catalog, job: Job) -> Job:
 
 
 def tell(text: str) -> None:
-    _console().print(text)
+    error_console().print(text)
 
 
-def _console() -> Console:
+def error_console() -> Console:
     return Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 

@@ -14,7 +14,7 @@ MOST_BYTES = 512 * 2**20  # the library keeps an object for every cell
 
 def is_xml(path: Path) -> bool:
     with open_unzipped(path) as file:
-        start = file.read(256)
+        start: bytes = file.read(256)
     return start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 

@@ -14,8 +14,9 @@ from glitchscope.jobs.report import (
 )
 from glitchscope_worker.planning.work import Work
 from glitchscope_worker.readers.inputs import Inputs, covered
+from glitchscope_worker.readers.omicron import omicron_channel
 from glitchscope_worker.readers.strain import StrainFile, is_simulated, sounds_simulated
-from glitchscope_worker.readers.triggers import TriggerFile, omicron_channel
+from glitchscope_worker.readers.triggers import TriggerFile
 
 MOST_NOTES = 20
 

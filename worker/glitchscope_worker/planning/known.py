@@ -44,7 +44,7 @@ class Known:
 
 
 def look_up(session: Session, run: Run, inputs: Inputs) -> dict[str, Known]:
-    times = defaultdict(list)
+    times: dict[str, list[float]] = defaultdict(list)
     for ifo, spans in covered(inputs.strain).items():
         times[ifo] += [spans[0, 0], spans[-1, 1]]
     if triggers := inputs.triggers:

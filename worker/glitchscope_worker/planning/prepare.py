@@ -22,8 +22,6 @@ from glitchscope_worker.readers.inputs import Inputs, Request, inspect_inputs
 from glitchscope_worker.readers.strain import StrainFile
 from glitchscope_worker.science.strain.tiling import highest_frequency, q_values
 
-_OPEN_DATA = {"gwosc", "observing_run", "sample_rate"}
-
 
 @dataclass(frozen=True)
 class Prepared:
@@ -63,8 +61,10 @@ def prepare(
             channels = _channels(session, first)
     survey = SurveyParameters.among(first.parameters if first else values)
     has_strain = channels is None or any(channels.values())
+    given = InputParameters.among(values)
     request = Request(
-        **InputParameters.among(values).model_dump(exclude=_OPEN_DATA),
+        **given.model_dump(exclude={"detector", "gwosc", "observing_run", "sample_rate"}),
+        detector=given.detector or given.gwosc,
         folders=Folders.of(values.get("within")),
         downloaded=downloaded(catalog.home, download) if download else (),
         cuts={name: getattr(survey, name) for name in survey.trigger_cuts},
@@ -83,7 +83,7 @@ def scan_top(survey: SurveyParameters, rate: int) -> float:
 
 
 def _channels(session: Session, dataset: Dataset) -> dict[str, list[str]]:
-    channels = defaultdict(list)
+    channels: dict[str, list[str]] = defaultdict(list)
     for ifo in session.scalars(select(Shard.ifo).filter_by(dataset_id=dataset.id).distinct()):
         channels[ifo or ""] = []
     query = select(Source.ifo, Source.channel).filter_by(dataset_id=dataset.id).distinct()

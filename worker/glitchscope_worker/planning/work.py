@@ -15,9 +15,9 @@ from glitchscope.files.intervals import Intervals, contains, difference, interse
 from glitchscope_worker.planning.known import Known
 from glitchscope_worker.readers.detectors import UNKNOWN_DETECTOR
 from glitchscope_worker.readers.inputs import Inputs, Request, covered, nothing_usable
+from glitchscope_worker.readers.omicron import omicron_channel
 from glitchscope_worker.readers.strain import STRAIN_SUFFIXES, StrainFile, is_channel
 from glitchscope_worker.readers.timeline import Stretch, plan_stretches
-from glitchscope_worker.readers.triggers import omicron_channel
 from glitchscope_worker.science.strain.series import EDGE_REASON, SHORT_REASON, SHORTEST_SECONDS
 
 OUTSIDE = "outside the segments"
@@ -51,6 +51,8 @@ def check_usable(inputs: Inputs, request: Request) -> None:
     if not (inputs.strain or inputs.images or inputs.triggers):
         kinds = f"{', '.join(STRAIN_SUFFIXES)}, triggers or Gravity Spy images"
         raise nothing_usable(inputs.skipped, kinds, request.paths or ["the open data"])
+    if inputs.images and request.run_channels is not None:
+        raise UserError("Gravity Spy images cannot join a run. Give them to `glitchscope run`.")
     unnamed = [file for file in inputs.strain if UNKNOWN_DETECTOR == file.ifo != file.channel[:2]]
     for first, second in pairwise(sorted(unnamed, key=lambda file: file.start)):
         if second.start < first.end - 1e-6:

@@ -17,17 +17,15 @@ from glitchscope.errors import UserError
 from glitchscope.files.errors import UnreadableError, reading
 from glitchscope.files.folders import Folders
 from glitchscope.files.hdf5 import check_self_contained
-from glitchscope.files.headings import simplified
-from glitchscope.files.intervals import Intervals, union
+from glitchscope.files.intervals import Intervals, contains, union
 from glitchscope_worker.readers import gravityspy, triggerset
-from glitchscope_worker.readers.detectors import is_strain
 from glitchscope_worker.readers.gravityspy import ImageGlitch
 from glitchscope_worker.readers.listing import Listed, MissingError, list_files
+from glitchscope_worker.readers.omicron import other_channels
 from glitchscope_worker.readers.restriction import Restriction, read_flags
 from glitchscope_worker.readers.strain import StrainFile, inspect_strain, is_strain_text
 from glitchscope_worker.readers.triggers import (
     TriggerFile,
-    omicron_channel,
     read_triggers,
     trigger_dataset,
 )
@@ -55,6 +53,10 @@ class Request:
     run_channels: Mapping[str, Sequence[str]] | None = None  # by detector, if this is an update
     seconds: float = math.inf  # a preview looks at no further file after this long
 
+    @property
+    def usual_channels(self) -> list[str]:
+        return [name for names in (self.run_channels or {}).values() for name in names]
+
 
 @dataclass
 class Inputs:
@@ -78,7 +80,8 @@ class Inputs:
         for ifo in sorted({file.ifo for file in self.strain}):
             digest.update(self.restriction.allowed(ifo).tobytes())
         if self.triggers:
-            digest.update(pd.util.hash_pandas_object(self.triggers.rows, index=False).to_numpy())
+            hashes = pd.util.hash_pandas_object(self.triggers.rows, index=False)
+            digest.update(hashes.to_numpy().tobytes())
             for ifo, livetime in self.triggers.livetime.items():
                 digest.update(ifo.encode() + livetime.tobytes())
         return digest.hexdigest()
@@ -134,7 +137,19 @@ def inspect_inputs(request: Request) -> Inputs:
         inputs.triggers = triggerset.gather(
             inputs.trigger_files, inputs.restriction, request.cuts, request.merge_window
         )
+    if inputs.images and (flags or request.start is not None or request.end is not None):
+        _restrict_images(inputs)
     return inputs
+
+
+def _restrict_images(inputs: Inputs) -> None:
+    allowed = {ifo: inputs.restriction.allowed(ifo) for ifo in {i.ifo for i in inputs.images}}
+    kept = [i for i in inputs.images if contains(allowed[i.ifo], i.measures.get("time", -1))]
+    if not kept:
+        raise UserError("No image has a time, from its metadata table, among those asked for.")
+    if left := len(inputs.images) - len(kept):
+        inputs.notes.append(f"Glitches with no time among those asked for are left out: {left:,}.")
+    inputs.images = kept
 
 
 def nothing_usable(errors: Sequence[UnreadableError], what: str, paths: Sequence[str]) -> UserError:
@@ -164,8 +179,7 @@ def _read_data(
             elif holds == "hdf5" and (found := gravityspy.inspect_training_set(file.path)):
                 images += found
             else:
-                usual = [name for names in (request.run_channels or {}).values() for name in names]
-                strain = inspect_strain(file.path, request.channels, usual)
+                strain = inspect_strain(file.path, request.channels, request.usual_channels)
                 for part in strain:
                     request.check_strain(part)
                 inputs.strain += strain
@@ -230,7 +244,12 @@ def _read_triggers(
     always = np.array([[0, np.inf]])
     strain = covered(inputs.strain) or dict.fromkeys(request.run_channels or (), always)
     count = 0
-    for listed in _of_one_channel(inputs, request, files):
+    others = other_channels([file.path for file in files], request.channels, request.usual_channels)
+    for listed in files:
+        if listed.path in others:
+            reason = f"has the triggers of another channel, {others[listed.path]}"
+            inputs.skipped.append(UnreadableError(listed.path, reason))
+            continue
         if time.monotonic() > deadline:
             inputs.unseen += 1
             continue
@@ -247,28 +266,3 @@ def _read_triggers(
         triggerset.check_count(count := count + len(file.rows))
         inputs.trigger_files.append(file)
         inputs.notes += file.notes
-
-
-def _of_one_channel(inputs: Inputs, request: Request, files: Sequence[Listed]) -> list[Listed]:
-    """Omicron's folders hold many channels' triggers. Keep those asked for, or the strain's."""
-    channels = {file.path: omicron_channel(file.path) for file in files}
-    by_detector = defaultdict(set)
-    for channel in filter(None, channels.values()):
-        by_detector[channel[:2]].add(channel)
-    asked, unwanted = set(map(simplified, request.channels)), set()
-    for names in by_detector.values():
-        chosen = {name for name in names if simplified(name) in asked} or {
-            *filter(is_strain, names)
-        }
-        if len(names) > 1 and not chosen:
-            listing = ", ".join(sorted(names)[:12]) + ", ..." * (len(names) > 12)
-            raise UserError(
-                f"The triggers are of several channels; choose with --channel: {listing}."
-            )
-        unwanted |= names - (chosen or names)
-    inputs.skipped += [
-        UnreadableError(path, f"has the triggers of another channel, {channel}")
-        for path, channel in channels.items()
-        if channel in unwanted
-    ]
-    return [file for file in files if channels[file.path] not in unwanted]

@@ -1,6 +1,5 @@
 """Read one file of triggers: Omicron's, Gravity Spy's, or any table of times."""
 
-import re
 import reprlib
 from collections import Counter
 from contextlib import suppress
@@ -154,7 +153,9 @@ def _read_xml(path: Path) -> TriggerFile:
     rows = tables["sngl_burst"]
     if "peak_frequency" not in rows or not rows["peak_frequency"].any():
         rows["peak_frequency"] = rows.get("central_freq", np.nan)
-    records = {name: rows[name] for name in rows if rows[name].notna().any() or name == "peak_time"}
+    records = {
+        name: rows[name] for name in rows.columns if rows[name].notna().any() or name == "peak_time"
+    }
     file = _tidy(path, "LIGO_LW", read_records(path, records, _COLUMNS))
     for table, prefix in (("segment", ""), ("search_summary", "out_")):
         if len(live := tables.get(table, pd.DataFrame())):
@@ -168,6 +169,8 @@ def _tidy(path: Path, form: str, table: Table) -> TriggerFile:
     given = table.frame
     if not table.headed and "frequency" in given and (given["frequency"] >= given["time"]).any():
         raise UnreadableError(path, "looks like a segment list; give it with --segments")
+    if not table.headed and given["time"].abs().median() < 1:
+        raise UnreadableError(path, "holds no GPS times; if it is strain, it lacks GWOSC's header")
     heading = _time_heading(path, table)
     time = given[heading].copy()
     if heading == "peak time" and "peak time ns" in given:
@@ -177,10 +180,10 @@ def _tidy(path: Path, form: str, table: Table) -> TriggerFile:
     file = TriggerFile(path, form, pd.DataFrame({"time": time}), len(given))
     valid = time.between(0, LATEST_GPS)
     if not valid.all():
-        line = valid.idxmin()
-        cell = f"{time[line]:.15g}" if pd.notna(time[line]) else cells.get(line, "")
+        line, value = time.index[valid.argmin()], time.iloc[valid.argmin()]
+        cell = f"{value:.15g}" if pd.notna(value) else str(cells.get(line, ""))
         fault = f"{reprlib.repr(cell)} on line {line}"
-        if not valid.any():
+        if not valid.any() or (~valid).sum() > max(valid.sum(), 2):  # not just a stray row
             raise UnreadableError(
                 path, f"has {fault} for a time; it must be GPS seconds, or a date"
             )
@@ -201,7 +204,7 @@ def _tidy(path: Path, form: str, table: Table) -> TriggerFile:
     for name in TEXTS:
         if name in given and given[name].notna().any():
             rows[name] = given[name].astype("category")
-    file.columns = list(rows)
+    file.columns = list(rows.columns)
     file.rows = rows if valid.all() else rows[valid]
     return file
 
@@ -231,9 +234,3 @@ def _add_extent(rows: pd.DataFrame, given: pd.DataFrame) -> None:
         end = given["end"] if "end" in given else start + given["duration"]
         fits = start.between(0, rows["time"] + 1e-3) & end.between(rows["time"] - 1e-3, LATEST_GPS)
         rows["start"], rows["end"] = start.where(fits), end.where(fits)
-
-
-def omicron_channel(path: Path) -> str | None:
-    """Return the channel in a name like `K1-DAC_STRAIN_C20_OMICRON-1270281618-60.root`."""
-    name = re.match(r"(\w\w)-(.+)_OMICRON-\d+-\d+\.", path.name, re.IGNORECASE)
-    return f"{name[1]}:{name[2]}" if name else None

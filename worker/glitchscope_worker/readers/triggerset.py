@@ -43,9 +43,9 @@ def name_detectors(file: TriggerFile, given: str | None, strain: Mapping[str, In
         names = {cell: detector_named(cell) for cell in rows["ifo"].cat.categories}
         ifo = rows["ifo"].astype(object).map(names).astype(object)
         if (unknown := ifo.isna() & rows["ifo"].notna()).any():
-            line = unknown.idxmax()
+            line, cell = next(iter(rows["ifo"][unknown].items()))
             raise UnreadableError(
-                file.path, f"has {rows['ifo'][line]!r} on line {line}, not a detector such as K1"
+                file.path, f"has {cell!r} on line {line}, not a detector such as K1"
             )
     named = ifo.dropna().unique()
     file.ifo = named[0] if len(named) == 1 else file.ifo or given

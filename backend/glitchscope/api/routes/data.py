@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import IO, Annotated, Literal
 
 from fastapi import APIRouter, Body, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
 
 from glitchscope.api.dependencies import BrokerDep, CatalogDep, SessionDep
 from glitchscope.api.identity import needs
@@ -130,7 +131,10 @@ async def upload_file(
         uploads.mkdir(exist_ok=True)
         room = shutil.disk_usage(uploads).free - SPARE_BYTES
         _check_size(int(request.headers.get("content-length", 0)), room)
-        with NamedTemporaryFile(dir=uploads, prefix=".") as file:
+        with (
+            TemporaryDirectory(dir=uploads, prefix=".") as draft,
+            Path(draft, name).open("wb") as file,
+        ):
             async for chunk in request.stream():
                 _check_size(size := size + len(chunk), room)
                 digest.update(chunk)
@@ -139,6 +143,8 @@ async def upload_file(
                 raise UserError(f"{name} is empty.")
             path = uploads / digest.hexdigest()[:20] / name
             await run_in_threadpool(_keep, file, path)
+    except ClientDisconnect as error:
+        raise UserError(f"The upload of {name} was cut off.") from error
     except OSError as error:
         raise UnavailableError(f"The server cannot store {name}: {error.strerror}.") from error
     return Upload(path=str(path), name=name, bytes=size)
@@ -156,10 +162,8 @@ def _keep(file: IO[bytes], path: Path) -> None:
     file.flush()
     os.fsync(file)
     path.parent.mkdir(exist_ok=True)
-    try:
-        path.hardlink_to(file.name)
-    except FileExistsError:
-        return  # it keeps its time of change, by which a run knows the same data again
+    if not path.exists():  # else it keeps its time of change, by which a run knows it again
+        Path(file.name).rename(path)
 
 
 @router.post("/data/preview")
