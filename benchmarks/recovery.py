@@ -19,6 +19,14 @@ from benchmarks.families import FAMILY_SETS
 from glitchscope.runs.scores import agreement
 from glitchscope_worker.simulation.strain import simulate
 
+COMMAND = Path(sys.executable).with_name("glitchscope")
+
+
+def environment(home: Path) -> dict[str, str]:
+    """Return variables with which commands use this home, and no shared catalog."""
+    env = {k: v for k, v in os.environ.items() if not k.endswith(("DATABASE_URL", "BROKER_URL"))}
+    return {**env, "GLITCHSCOPE_HOME": str(home)}
+
 
 def score(truth: pd.DataFrame, catalog: pd.DataFrame) -> dict[str, float]:
     """Score a catalog. The loudest trigger within 2 s of an injected glitch stands for it."""
@@ -43,14 +51,12 @@ def score(truth: pd.DataFrame, catalog: pd.DataFrame) -> dict[str, float]:
 
 def measure(folder: Path, name: str, *arguments: object) -> dict[str, object]:
     """Run a command in the folder's own home, and score the run that it makes."""
-    command = Path(sys.executable).with_name("glitchscope")
-    env = {k: v for k, v in os.environ.items() if not k.endswith(("DATABASE_URL", "BROKER_URL"))}
-    env["GLITCHSCOPE_HOME"] = str(folder / "home")
+    env = environment(folder / "home")
     began = time.monotonic()
-    subprocess.run([command, *map(str, arguments)], env=env, check=True, stdout=sys.stderr)
+    subprocess.run([COMMAND, *map(str, arguments)], env=env, check=True, stdout=sys.stderr)
     seconds = round(time.monotonic() - began)
     table = folder / f"{name}.csv"
-    subprocess.run([command, "export", "-o", table], env=env, check=True)
+    subprocess.run([COMMAND, "export", "-o", table], env=env, check=True)
     truth = pd.read_csv(folder / "strain" / "truth.csv")
     return {"run": name, **score(truth, pd.read_csv(table)), "seconds": seconds}
 

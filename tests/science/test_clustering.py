@@ -10,11 +10,12 @@ from sklearn import metrics
 from sklearn.cluster import SpectralClustering
 from sklearn.neighbors import NearestNeighbors
 
+from benchmarks.speed.latents import synthetic
 from glitchscope.runs.tree import Tree
 from glitchscope_worker.science.clustering.flat import flat_hierarchy, kmeans, spectral
 from glitchscope_worker.science.clustering.graph import graph_hierarchy, neighbour_count
 from glitchscope_worker.science.clustering.sweep import davies_bouldin, mean_silhouettes, sweep
-from glitchscope_worker.science.neighbours import nearest_neighbours
+from glitchscope_worker.science.neighbours import nearest_among, nearest_neighbours
 
 
 def blobs(sizes, dimensions, apart, seed=0):
@@ -42,6 +43,34 @@ def test_neighbours_match_scikit_learn():
     expected = NearestNeighbors(n_neighbors=8).fit(points).kneighbors()
     np.testing.assert_allclose(distances, expected[0], rtol=1e-3)
     assert (indices.numpy() == expected[1]).mean() > 0.999
+
+
+def test_a_query_finds_the_same_neighbours_alone_as_among_others():
+    points = torch.from_numpy(blobs([3000, 500], 20, 3)[0] + 100)
+    queries, reference = points[::5], points[torch.arange(3500) % 5 > 0]
+    distances, indices = nearest_among(queries, reference, 8)
+    expected = NearestNeighbors(n_neighbors=8).fit(reference).kneighbors(queries)
+    np.testing.assert_allclose(distances, expected[0], rtol=1e-4)
+    alone = nearest_among(queries[600:601], reference, 8)
+    assert torch.equal(alone[0][0], distances[600])
+    assert torch.equal(alone[1][0], indices[600])
+
+
+def test_approximate_neighbours_keep_the_rare_families(monkeypatch):
+    monkeypatch.setattr("glitchscope_worker.science.cells.LARGEST_CELL", 96)  # as if of 60,000
+    points, truth = synthetic(15_000, 16)
+    points = torch.from_numpy(points)
+    found = nearest_neighbours(points, 5, exact=False)[1]
+    for sample, least in ((np.arange(500), 0.97), (np.flatnonzero(truth >= 5), 0.99)):
+        true = nearest_among(points[sample], points, 6)[1][:, 1:]
+        assert (found[sample][:, :, None] == true[:, None]).any(2).float().mean() >= least
+
+
+@pytest.mark.parametrize("count", [2, 30, 1000])
+def test_equal_points_have_approximate_neighbours_other_than_themselves(count):
+    distances, indices = nearest_neighbours(torch.ones(count, 4), 15, exact=False)
+    assert not distances.any()
+    assert all(len({own, *row}) == min(count, 16) for own, row in enumerate(indices.tolist()))
 
 
 @pytest.mark.parametrize(

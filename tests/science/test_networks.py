@@ -7,59 +7,14 @@ import numpy as np
 import pytest
 import torch
 from matplotlib import colormaps
-from torch import nn
-from torch.nn import functional
 
+from benchmarks.speed.literal import LiteralVae
 from glitchscope.scanformat import ENERGIES
 from glitchscope.viridis import LUMA
 from glitchscope_worker.science.learning.default import DefaultVae, Profiles
 from glitchscope_worker.science.learning.paper import PaperVae
 from glitchscope_worker.science.learning.profile import profile
 from glitchscope_worker.science.learning.training import Schedule, Trainer
-
-
-class LiteralVae(nn.Module):
-    """The published network, layer for layer, with no shortcuts."""
-
-    def __init__(self, d):
-        super().__init__()
-
-        def block(*convolution):
-            return [nn.Conv2d(*convolution), nn.BatchNorm2d(convolution[1]), nn.ReLU()]
-
-        def up():
-            return nn.Upsample(scale_factor=2, mode="nearest")
-
-        self.encoder = nn.Sequential(
-            *block(4, 64, 7, 2, 3),
-            nn.MaxPool2d(3, 2, 1),
-            *block(64, 128, 3, 2, 1),
-            *block(128, 256, 3, 2, 1),
-            *block(256, 512, 3, 2, 1),
-            nn.AdaptiveAvgPool2d(1),
-            nn.Flatten(),
-            nn.Linear(512, 2 * d),
-        )
-        self.decoder = nn.Sequential(
-            *(nn.Linear(d, d * 49), nn.Unflatten(1, (d, 7, 7)), nn.BatchNorm2d(d), nn.ReLU(), up()),
-            *(up(), *block(d, 256, 3, 1, 1)),
-            *(up(), *block(256, 128, 3, 1, 1)),
-            *(up(), *block(128, 64, 3, 1, 1)),
-            *(up(), *block(64, 4, 3, 1, 1)[:2]),
-        )
-
-    def forward(self, images):
-        mean, log_variance = self.encoder(images).chunk(2, 1)
-        logits = self.decoder(mean + torch.randn_like(mean) * torch.exp(log_variance / 2))
-        error = functional.binary_cross_entropy(logits.sigmoid(), images, reduction="sum")
-        posterior = torch.distributions.Normal(mean, torch.exp(log_variance / 2))
-        kl = torch.distributions.kl_divergence(posterior, torch.distributions.Normal(0, 1)).sum()
-        return mean, (error + kl) / len(images)
-
-    def shared_parameters(self):
-        """All but the convolutions' biases, which the batch norm after each takes out again."""
-        biases = {id(layer.bias) for layer in self.modules() if isinstance(layer, nn.Conv2d)}
-        return [parameter for parameter in self.parameters() if id(parameter) not in biases]
 
 
 def test_the_paper_network_matches_a_literal_one():
@@ -117,16 +72,6 @@ def test_resumed_training_ends_where_unbroken_training_does(recipe):
     assert torch.equal(resumed.embed(torch.arange(5)), unbroken.embed(torch.arange(5)))
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("recipe", ["default", "paper"])
-def test_cuda_embeds_like_the_cpu_and_trains(recipe):
-    cpu, cuda = trainer(recipe), trainer(recipe, "cuda")
-    cuda.vae.load_state_dict(cpu.vae.state_dict())
-    indices = torch.arange(5)
-    torch.testing.assert_close(cuda.embed(indices).cpu(), cpu.embed(indices), atol=1e-2, rtol=1e-2)
-    assert np.isfinite(cuda.run_epoch(int)).all()
-
-
 def drawn(*strokes):
     """A view of straight strokes, each from (row, column) to (row, column)."""
     view = torch.zeros(1, 1, 4, 64, 64, dtype=torch.uint8)
@@ -151,7 +96,9 @@ def test_the_torch_parts_import_with_only_torch_numpy_and_scipy():
         "learning.paper",
         "learning.default",
         "learning.training",
+        "neighbours",
     ]
     imports = ", ".join(f"glitchscope_worker.science.{module}" for module in modules)
     script = f"import sys; sys.modules.update(dict.fromkeys({others})); import {imports}"
+    script += ", benchmarks.speed.gpu"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -2,10 +2,13 @@
 
 import csv
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 
 import h5py
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 from scipy import fft
 
 from glitchscope_worker.simulation.families import Family
@@ -26,6 +29,7 @@ def simulate(
     seed: int,
     spacing: float = 14.0,
     progress: Callable[[int], None] = lambda done: None,
+    dtype: DTypeLike = np.float32,
 ) -> None:
     """Write gwpy-style HDF5 strain and `truth.csv` (time, family, snr) into `folder`.
 
@@ -38,19 +42,25 @@ def simulate(
     centres = np.round((offsets + MARGIN_SECONDS) * RATE).astype(int)
     folder.mkdir(parents=True, exist_ok=True)
     truth = []
-    for lock in np.unique(locks):
-        start = FIRST_GPS + int(lock) * (LOCK_SECONDS + LOCK_LOSS_SECONDS)
-        here = locks == lock
-        seconds = int(np.clip(centres[here][-1] // RATE + 2 * MARGIN_SECONDS, 64, LOCK_SECONDS))
-        whitened = rng.standard_normal(seconds * RATE)
-        for centre, index in zip(centres[here], order[here], strict=True):
-            family = families[index]
-            snr = _draw_snr(rng, *family.snr)
-            first = centre - len(TIME) // 2
-            whitened[first : first + len(TIME)] += snr * normalised(family.shape(rng))
-            truth.append((f"{start + centre / RATE:.4f}", family.name, f"{snr:.2f}"))
-        _write(folder / f"K-K1_SIMULATED-{start}-{seconds}.h5", start, _coloured(whitened))
-        progress(len(truth))
+    # One file is coloured and written while the next is drawn.
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(lambda: None)
+        for lock in np.unique(locks):
+            start = FIRST_GPS + int(lock) * (LOCK_SECONDS + LOCK_LOSS_SECONDS)
+            here = locks == lock
+            seconds = int(np.clip(centres[here][-1] // RATE + 2 * MARGIN_SECONDS, 64, LOCK_SECONDS))
+            whitened = rng.standard_normal(seconds * RATE)
+            for centre, index in zip(centres[here], order[here], strict=True):
+                family = families[index]
+                snr = _draw_snr(rng, *family.snr)
+                first = centre - len(TIME) // 2
+                whitened[first : first + len(TIME)] += snr * normalised(family.shape(rng))
+                truth.append((f"{start + centre / RATE:.4f}", family.name, f"{snr:.2f}"))
+            writing.result()
+            path = folder / f"K-K1_SIMULATED-{start}-{seconds}.h5"
+            writing = pool.submit(_write, path, start, whitened, dtype)
+            progress(len(truth))
+        writing.result()
     with (folder / "truth.csv").open("w", newline="") as file:
         csv.writer(file).writerows([("time", "family", "snr"), *truth])
 
@@ -60,19 +70,22 @@ def _draw_snr(rng: Rng, low: float, high: float) -> float:
     return low / (1 - rng.random() * (1 - low / high))
 
 
-def _coloured(whitened: Wave) -> Wave:
-    """Give white noise a spectrum that resembles KAGRA's in O3GK. It is not a measurement."""
-    f = np.maximum(fft.rfftfreq(len(whitened), 1 / RATE), 7)
+@lru_cache(maxsize=1)
+def _colour(count: int) -> NDArray[np.float32]:
+    """Return a spectrum that resembles KAGRA's in O3GK. It is not a measurement."""
+    f = np.maximum(fft.rfftfreq(count, 1 / RATE), 7)
     asd = np.hypot(3e-22 * np.hypot(1, f / 750), 4e-20 * (f / 25) ** -3)
     for line, height, width in ((60, 15, 0.15), (120, 6, 0.15), (176, 20, 0.25), (352, 12, 0.3)):
         asd *= 1 + height * width**2 / ((f - line) ** 2 + width**2)
-    strain: Wave = fft.irfft(fft.rfft(whitened) * asd * np.sqrt(RATE / 2))
-    return strain
+    return np.asarray(asd * np.sqrt(RATE / 2), np.float32)
 
 
-def _write(path: Path, start: int, strain: Wave) -> None:
+def _write(path: Path, start: int, whitened: Wave, dtype: DTypeLike) -> None:
+    spectrum = fft.rfft(whitened.astype(np.float32), overwrite_x=True)
+    spectrum *= _colour(len(whitened))
+    strain = fft.irfft(spectrum, overwrite_x=True)
     with h5py.File(path, "w") as file:
-        dataset = file.create_dataset(CHANNEL, data=strain.astype(np.float32))
+        dataset = file.create_dataset(CHANNEL, data=strain.astype(dtype, copy=False))
         dataset.attrs.update(
             name=CHANNEL, channel=CHANNEL, x0=float(start), dx=1 / RATE, xunit="s", unit=""
         )

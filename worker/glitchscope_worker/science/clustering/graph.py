@@ -84,11 +84,8 @@ class _Groups:
             if not len(wanted):
                 return merges
             # The densest links go first, so that each family gathers before two of them meet.
-            wanted = wanted[np.argsort(-(weight / volume[a] / volume[b])[wanted], kind="stable")]
-            rank = np.arange(len(wanted))
-            best = np.full(len(self.sizes), len(wanted))
-            np.minimum.at(best, np.r_[a[wanted], b[wanted]], np.r_[rank, rank])
-            chosen = wanted[(best[a[wanted]] == rank) & (best[b[wanted]] == rank)]
+            density = (weight / volume[a] / volume[b])[wanted]
+            chosen = wanted[_best_for_both(a[wanted], b[wanted], density, len(self.sizes))]
             a, b = a[chosen], b[chosen]
 
             children = zip(self.nodes[a].tolist(), self.nodes[b].tolist(), strict=True)
@@ -119,12 +116,27 @@ class _Groups:
         self.nodes, self.of = self.nodes[kept], np.where(self.of < 0, -1, target[self.of])
 
 
+def _best_for_both(a: Ints, b: Ints, score: Floats, groups: int) -> NDArray[np.int64]:
+    """Return the pairs that score highest for both their groups, best first. Ties go by order."""
+    ends, pair = np.r_[a, b], np.tile(np.arange(len(a)), 2)
+    highest = np.full(groups, -np.inf)
+    np.maximum.at(highest, ends, np.tile(score, 2))
+    top = highest[ends] == np.tile(score, 2)
+    best = np.full(groups, len(a))
+    np.minimum.at(best, ends[top], pair[top])
+    agreed = np.flatnonzero(np.bincount(best, minlength=len(a))[: len(a)] == 2)
+    return agreed[np.argsort(-score[agreed], kind="stable")]
+
+
 def _links(neighbours: Ints) -> sparse.csr_array:
     """Link neighbours by the Jaccard index of their neighbourhoods, which is low across a gap."""
     count, k = neighbours.shape
-    circle = np.c_[np.arange(count), neighbours]
-    shared = np.stack(
-        [(circle[other][:, :, None] == circle[:, None]).sum((1, 2)) for other in neighbours.T], 1
+    circle = np.c_[np.arange(count), neighbours].astype(np.int32)
+    shared = np.concatenate(
+        [
+            (circle[part[:, 1:]][..., None] == part[:, None, None]).sum((2, 3), np.int32)
+            for part in np.array_split(circle, 1 + count // 256)  # each fits in the cache
+        ]
     )
     jaccard = shared / np.maximum(2 * (k + 1) - shared, k + 1)
     ends = (np.repeat(np.arange(count), k), neighbours.ravel())

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from glitchscope.scanformat import DURATIONS, VIEW_SIZE
+from glitchscope_worker.science.batching import ahead, batch_size, needing_memory
 from glitchscope_worker.science.learning.profile import clean, profile
 from glitchscope_worker.science.learning.vae import Batch, Loader, Vae, kl_divergence, sample
 from glitchscope_worker.science.neighbours import nearest_neighbours
@@ -79,10 +80,16 @@ class DefaultVae(Vae):
 class Profiles:
     """Loads batches for `DefaultVae`. It works out every profile once, and keeps those."""
 
+    @needing_memory("the glitches' profiles", "Free some of it")
     def __init__(self, load_views: Loader, count: int) -> None:
         self._load_views = load_views
-        batches = torch.arange(count).split(32)
-        self.all = torch.cat([profile(load_views(indices)[0]) for indices in batches])
+        first = profile(load_views(torch.arange(1))[0])
+        self.all = first.new_empty(count, first.shape[1])  # 4.5 kB a glitch
+        size = batch_size(first.device, cpu=32, gpu=256)
+        depth = batch_size(first.device, cpu=0, gpu=4)
+        loaded = ahead(load_views, torch.arange(count).split(size), depth)
+        for part, (views, *_) in zip(self.all.split(size), loaded, strict=True):
+            part.copy_(profile(views))
 
     def __call__(self, indices: Tensor) -> Batch:
         return self.all[indices], *self._load_views(indices[:PICTURES_PER_BATCH])

@@ -1,7 +1,7 @@
 """Train a VAE, an epoch at a time, on scans that need not fit in memory."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from glitchscope_worker.science.learning.vae import Loader, Vae, half_precision
+from glitchscope_worker.science.batching import ahead, batch_size, in_batches, needing_memory
+from glitchscope_worker.science.learning.vae import Batch, Loader, Vae, half_precision
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Trainer:
         self.optimiser = torch.optim.Adam(vae.parameters(), schedule.learning_rate, fused=True)
         self.epoch = 0
 
+    @needing_memory("a step of training", "Lower batch_size")
     def run_epoch(self, on_step: Callable[[int], None]) -> tuple[float, float | None]:
         """Train for an epoch and return the train and test loss. `on_step` gets the steps done."""
         # Each epoch has its own random numbers, so a resumed run ends where an unbroken one would.
@@ -54,10 +56,10 @@ class Trainer:
         self.vae.train()
         total = torch.zeros((), device=self.device)
         batches = self._batches(self.train, self.steps_per_epoch)
-        for step, indices in enumerate(batches, self.epoch * self.steps_per_epoch):
+        for step, batch in enumerate(self._loaded(batches), self.epoch * self.steps_per_epoch):
             self.optimiser.param_groups[0]["lr"] = self._learning_rate(step)
             with half_precision(self.device):
-                loss = self.vae.loss(self.load(indices))
+                loss = self.vae.loss(batch)
             self.optimiser.zero_grad()
             loss.backward()
             self.optimiser.step()
@@ -71,7 +73,13 @@ class Trainer:
         """Return latents, worked out in float32: bfloat16 is coarser than their spacing."""
         self.vae.eval()
         parts = indices.split(self.schedule.batch_size)
-        return torch.cat([self.vae.embed(self.load(part)) for part in parts])
+        return torch.cat([self._embed(batch) for batch in self._loaded(parts)])
+
+    def _embed(self, batch: Batch) -> Tensor:
+        def embed(some: slice) -> Tensor:
+            return self.vae.embed(tuple(part[some] for part in batch))
+
+        return torch.cat(list(in_batches(embed, len(batch[0]), len(batch[0]))))
 
     @torch.no_grad()
     def reconstruct(self, indices: Tensor) -> NDArray[np.uint8]:
@@ -98,6 +106,10 @@ class Trainer:
             }
         self.optimiser.load_state_dict(saved)
         self.epoch = int(state["epoch"])
+
+    def _loaded(self, batches: Iterable[Tensor]) -> Iterator[Batch]:
+        """Load batches ahead of a GPU. A CPU has no core to spare for it."""
+        return ahead(self.load, batches, batch_size(self.device, cpu=0, gpu=4))
 
     def _steps_in(self, indices: Tensor) -> int:
         return math.ceil(len(indices) / self.schedule.batch_size)
@@ -129,4 +141,4 @@ class Trainer:
         # A short epoch should not spend longer testing than training.
         batches = self._batches(self.test, min(self._steps_in(self.test), self.steps_per_epoch))
         with half_precision(self.device):
-            return float(torch.stack([self.vae.loss(self.load(part)) for part in batches]).mean())
+            return float(torch.stack(list(map(self.vae.loss, self._loaded(batches)))).mean())

@@ -57,9 +57,13 @@ class Band:
         # Only the modulus is kept, so each window may sit anywhere among its zeros.
         picked *= windows
         # A window wider than the row wraps round it, which gives some of a finer row's tiles.
-        wrapped, *others = picked.split(self.tiles, -1)
-        for part in others:
-            wrapped[..., : part.shape[-1]] += part
+        wrapped = picked[..., : self.tiles]
+        turns, rest = divmod(picked.shape[-1], self.tiles)
+        if turns > 1:
+            parts = torch.view_as_real(picked[..., : turns * self.tiles].unflatten(-1, (turns, -1)))
+            wrapped = torch.view_as_complex(parts.sum(-3))
+        if turns and rest:
+            wrapped[..., :rest] += picked[..., -rest:]
         return energy(torch.fft.ifft(wrapped, self.tiles, norm="forward"))
 
 

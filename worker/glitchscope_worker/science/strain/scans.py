@@ -82,7 +82,7 @@ def draw_scans(
         which = np.repeat(np.arange(len(offsets)), list(map(len, offsets)))
         return scan_whitened(spectra, rate, np.concatenate(offsets), layout, which)
 
-    yield from in_batches(scans_in, len(parts), batch_size(device, cpu=2, gpu=64))
+    yield from in_batches(scans_in, len(parts), batch_size(device, cpu=4, gpu=64))
 
 
 def scan_whitened(
@@ -128,7 +128,7 @@ def scan_whitened(
         views = [tiles[index].draw(layout.common_frange, VIEW_SIZE) for index in (0, -1)]
         return images.cpu(), torch.stack(views, 1).cpu(), loudest.cpu()
 
-    drawn = in_batches(draw, len(offsets), batch_size(device, cpu=12, gpu=512))
+    drawn = in_batches(draw, len(offsets), batch_size(device, cpu=24, gpu=512))
     images, views, loudest = (torch.cat(part).numpy() for part in zip(*drawn, strict=True))
     return Scans(images, views, np.array([plane.q for plane in planes])[loudest])
 

@@ -1,0 +1,1 @@
+"""The speed of each stage, beside what users would run instead."""
