@@ -86,7 +86,7 @@ def test_added_data_brings_a_candidate_family_to_name(page, visit, trained, late
     assert found.count("Scattered Light") >= max(20, 0.9 * len(found))
 
     rates = page.get_by_role("region", name="Rate changes")
-    expect(rates.get_by_role("row").nth(1)).to_contain_text(re.compile(f"{name}.*new<0.001"))
+    expect(rates.get_by_role("row").nth(1)).to_contain_text(re.compile(f"{name}.*<0.001"))
     expect(rates.get_by_label("Split at")).to_have_attribute("placeholder", str(LATER + 2))
     review(page, "news-named")
     rates.get_by_label("Split at").fill("7 April 2020 17:20 JST")

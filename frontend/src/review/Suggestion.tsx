@@ -66,7 +66,7 @@ export function Suggestion({ run, item, family, duration, setDuration }: Props) 
             <span className="badge accent">{percent(item.confidence)} confident</span>
           </div>
           <div className="row muted">
-            <span className="clipped">From its {count(family.size)} labelled</span>
+            <span className="clipped">Examples, from {count(family.size)} labelled</span>
             <div className="pushed">
               <DurationChoice value={duration} onChange={setDuration} />
             </div>
