@@ -1,7 +1,8 @@
 """Suggest labels from those that people gave. Nothing here is stored, so none is overwritten.
 
 A glitch is offered the family of the nearest labelled examples, provided that they are like it:
-in its cluster, or about as close as its nearest neighbours.
+in its cluster, or about as close as its nearest neighbours. A new glitch that was too unfamiliar
+to join a cluster is like only other glitches that are in none.
 """
 
 from dataclasses import dataclass
@@ -68,6 +69,8 @@ class Suggester:
         nearest = np.minimum.reduceat(squares, self._starts, axis=1).astype(np.float64)
         together = (cluster[:, None] == self._cluster) & (self._cluster >= 0)
         alike = together | (nearest <= (CLOSE * np.minimum(reach[:, None], self._reach)) ** 2)
+        unfamiliar = (cluster < 0) & ~points.learnt[index]
+        alike[unfamiliar] &= self._cluster < 0
 
         # A weight of 1 is that of an example as far away as two ends of the cluster are apart.
         scale = np.maximum(CLOSE * reach, 1e-6)

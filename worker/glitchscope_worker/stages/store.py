@@ -44,10 +44,11 @@ class ScanReader:
         return len(self._places)
 
     def __call__(self, indices: torch.Tensor) -> tuple[torch.Tensor]:
-        scans = np.empty((len(indices), *self.shape), np.uint8)
-        for scan, index in zip(scans, indices.tolist(), strict=True):
+        pinned = self.device.type == "cuda"  # so that the copy to the GPU need not be waited for
+        scans = torch.empty((len(indices), *self.shape), dtype=torch.uint8, pin_memory=pinned)
+        for scan, index in zip(scans.numpy(), indices.tolist(), strict=True):
             path, offset = self._places[index]
             with io.FileIO(path) as file:
                 file.seek(offset)
                 file.readinto(scan.data)
-        return (torch.from_numpy(scans).to(self.device),)
+        return (scans.to(self.device, non_blocking=True),)

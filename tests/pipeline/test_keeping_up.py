@@ -1,0 +1,201 @@
+"""New data, a new family, and retraining that keeps the names."""
+
+import shutil
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+
+from glitchscope_worker.simulation.families import PAPER_FAMILIES
+from glitchscope_worker.simulation.strain import CHANNEL, simulate
+from tests.support import START, Installation, finished, wait_for, write_strain
+
+KNOWN, NEW = ("Blip", "Lower Line", "Complex"), "Middle Line"
+DAY = 86400
+
+
+def simulate_later(folder, counts, seed, days):
+    families = [family for family in PAPER_FAMILIES if family.name in counts]
+    simulate(folder, families, [counts[family.name] for family in families], seed, spacing=9)
+    for path in folder.glob("*.h5"):
+        with h5py.File(path, "r+") as file:
+            file[CHANNEL].attrs["x0"] += days * DAY
+    truth = pd.read_csv(folder / "truth.csv")
+    (folder / "truth.csv").unlink()
+    return truth.assign(time=truth.time + days * DAY)
+
+
+def with_truth(catalog, truth):
+    """Return the loudest glitch at each injection, with its true `family`."""
+    truth = truth[["time", "family"]].assign(injected=truth.time)
+    found = pd.merge_asof(catalog, truth, on="time", direction="nearest", tolerance=2)
+    return found.loc[found.groupby("injected").snr.idxmax()]
+
+
+def positions(api, run="current"):
+    ids, xyz = (api.get(f"/runs/{run}/columns/{name}").content for name in ("id", "position"))
+    return pd.DataFrame(np.frombuffer(xyz, "<f4").reshape(-1, 3), np.frombuffer(ids, "<u4"))
+
+
+def retrain(api, **parameters):
+    job = api.post("/jobs", json={"kind": "retrain", **parameters}).raise_for_status().json()
+    job = finished(api, job["id"])
+    assert job["state"] == "succeeded", job["error"]
+    return job["run"]
+
+
+@pytest.fixture(scope="module")
+def updated(strain, tmp_path_factory):
+    """Three named families, and then a night with those and a fourth."""
+    folder = tmp_path_factory.mktemp("updated")
+    installation = Installation(folder / "home")
+    installation.call("run", strain)
+    old = with_truth(installation.export(), pd.read_csv(strain / "truth.csv"))
+    night = simulate_later(folder / "night", {**dict.fromkeys(KNOWN, 20), NEW: 30}, 8, days=1)
+    with installation.serving() as api:
+        for cluster, members in old.groupby("cluster"):
+            api.patch(f"/clusters/{cluster:.0f}", json={"name": members.family.mode()[0]})
+        before = installation.export(), positions(api)
+        installation.copy(folder / "before")
+        installation.call("update", folder / "night")
+        yield installation, api, night, before
+
+
+def test_new_glitches_are_placed_and_the_old_stay_put(updated):
+    installation, api, night, (old, old_positions) = updated
+    catalog, now = installation.export(), positions(api)
+    pd.testing.assert_frame_equal(catalog[: len(old)], old, check_dtype=False)
+    pd.testing.assert_frame_equal(now[: len(old)], old_positions)
+
+    new = with_truth(catalog, night)
+    known, strangers = new[new.family != NEW], new[new.family == NEW]
+    assert len(new) >= 0.95 * len(night)
+    assert new.label.isna().all()
+    assert (known.suggested_label == known.family).mean() > 0.93
+    assert strangers.novelty.min() > known.novelty.quantile(0.9)
+    assert strangers.suggested_label.isna().mean() > 0.9
+    for _, glitch in known.dropna(subset="cluster").iterrows():
+        nearest = np.linalg.norm(old_positions - now.loc[glitch.id], axis=1).argmin()
+        assert old.set_index("id").cluster[old_positions.index[nearest]] == glitch.cluster
+
+
+def test_the_new_family_comes_up_as_a_candidate_and_as_a_change_of_rate(updated):
+    installation, api, night, _ = updated
+    strangers = with_truth(installation.export(), night).query("family == @NEW")
+    (candidate,) = api.get("/runs/current/news").json()["candidates"]
+    assert len(set(candidate["members"]) ^ set(strangers.id)) <= 3
+    assert candidate["first_seen"] == pytest.approx(strangers.time.min(), abs=60)
+
+    periods = {"first_start": START, "first_end": START + DAY, "second_start": START + DAY}
+    changes = api.get("/runs/current/rate-changes", params={**periods, "second_end": "2020-04-09"})
+    first, *rest = changes.json()["items"]
+    assert (first["family"], first["cluster"], first["significant"]) == (None, None, True)
+    assert not any(change["significant"] for change in rest)
+    seconds = changes.json()["analysed_seconds"][1]
+    assert first["rate_per_hour"][1] == pytest.approx(3600 * first["glitches"][1] / seconds)
+
+
+def test_a_result_does_not_depend_on_the_batch(updated, tmp_path):
+    installation = updated[0]
+    trained = Installation(installation.home.parent / "before")
+    simulate_later(tmp_path / "other", {"Loud": 7}, 9, days=0.5)
+    trained.call("update", tmp_path / "other", installation.home.parent / "night")
+    columns = ["time", "snr", "cluster", "confidence", "novelty"]
+    alone, together = (
+        catalog[catalog.time > START + DAY][columns].reset_index(drop=True)
+        for catalog in (installation.export(), trained.export())
+    )
+    pd.testing.assert_frame_equal(alone, together, check_exact=True)
+
+
+def test_retraining_keeps_labels_and_bearings_and_can_be_gone_back_on(updated, tmp_path):
+    installation = updated[0].copy(tmp_path / "home")
+    labels = installation.export().label
+    with installation.serving() as api:
+        estimate = api.post("/runs/current/estimate", json={"warm_start": True}).json()
+        assert (estimate["glitches"], estimate["measured"]) == (len(labels), True)
+        assert retrain(api, warm_start=True, epochs=8) == 2
+        pd.testing.assert_series_equal(installation.export().label, labels)
+        first, second = (api.get(f"/runs/{run}/diagnostics").json()["losses"] for run in (1, 2))
+        assert second[0]["train"] < first[0]["train"]
+
+        changes = api.get("/runs/2/comparison", params={"earlier": 1}).json()["items"]
+        outcomes = {(change["outcome"], change["later"][0]["name"]) for change in changes}
+        assert outcomes == {("new", None), *(("kept", name) for name in KNOWN)}
+        named = installation.export().set_index("id").label.dropna()
+        old, new = (positions(api, run).loc[named.index].groupby(named).mean() for run in (1, 2))
+        moved = np.linalg.norm(old.to_numpy()[:, None] - new.to_numpy(), axis=2)
+        assert moved.argmin(1).tolist() == [0, 1, 2]
+
+        # Learning only from the first day places the night again, and sharing keeps files alive.
+        assert retrain(api, learn_end="2020-04-08", epochs=2) == 3
+        assert api.get("/runs/3/news").json()["placed"] == api.get("/runs/1/news").json()["placed"]
+        assert retrain(api, redo="clusters", clustering="kmeans", k=3) == 4
+        assert api.delete("/runs/4").status_code == 409
+        assert api.delete("/runs/3").json()["freed_bytes"] < 10**6
+        assert installation.export().novelty.notna().all()
+        assert api.put("/runs/current", json={"id": 1}).json()["current"]
+        assert api.delete("/runs/4").json()["freed_bytes"] > 10**6
+        assert api.get("/runs/4").status_code == 404
+        assert [run["id"] for run in api.get("/runs").json()["items"]] == [2, 1]
+    pd.testing.assert_frame_equal(installation.export(), updated[0].export())
+
+
+def test_deleting_a_run_frees_its_scans_and_keeps_its_labels(updated, tmp_path):
+    installation = updated[0].copy(tmp_path / "home")
+    before = installation.export()
+    write_strain(tmp_path / "other.h5", 64, [30], start=START + 9 * DAY)
+    installation.call("run", tmp_path / "other.h5")
+    assert "Deleted run 1" in installation.call("runs", "--delete", 1).stdout
+    assert sum(file.stat().st_size for file in installation.home.rglob("*.npy")) < 10**6
+    after = installation.export()[: len(before)]
+    pd.testing.assert_series_equal(after.label, before.label)
+    assert set(after.no_scan) == {"its run was deleted"}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "cause"),
+    [
+        ({"learn_snr_min": 1e4}, "only 0 of the current run have scans and pass the cuts"),
+        ({"learn_start": "07/04/2020"}, "either way round"),
+        ({"warm_start": True, "latent_size": 8}, "warm start cannot change"),
+        ({"redo": "map", "learn_ifo": "K1"}, "cannot change learn_ifo"),
+    ],
+)
+def test_impossible_retraining_is_refused(updated, parameters, cause):
+    answer = updated[1].post("/jobs", json={"kind": "retrain", **parameters})
+    assert answer.status_code == 422
+    assert cause in answer.json()["detail"]
+
+
+def test_a_watched_folder_misses_nothing(trained, tmp_path):
+    blips = [20, 64, 100, 150]
+    series = write_strain(tmp_path / "whole.h5", 192, blips, 4096, START + DAY, CHANNEL)
+    for part in range(3):
+        series[part * 64 * 4096 : (part + 1) * 64 * 4096].write(tmp_path / f"{part}.h5")
+    watched = tmp_path / "watched"
+    watched.mkdir()
+
+    def seen(api):
+        items = api.get("/glitches", params={"start": START + DAY}).json()["items"]
+        return [round(item["time"] - START - DAY) for item in items if item["novelty"]]
+
+    with trained.serving("serve", "--watch", watched) as api:
+        content = (tmp_path / "1.h5").read_bytes()
+        with (watched / "1.h5").open("wb") as unfinished:
+            unfinished.write(content[: len(content) // 2])
+            unfinished.flush()
+            shutil.copy(tmp_path / "0.h5", watched)
+            wait_for(lambda: seen(api) == blips[:1], 60)
+            unfinished.write(content[len(content) // 2 :])
+        # What arrives during a retraining is in the run that this makes.
+        job = api.post("/jobs", json={"kind": "retrain", "epochs": 20}).json()
+        wait_for(lambda: seen(api) == blips[:3], 60)
+        assert finished(api, job["id"])["state"] == "succeeded"
+        assert seen(api) == blips[:3]
+    shutil.copy(tmp_path / "2.h5", watched)
+    with trained.serving("serve", "--watch", watched) as api:
+        wait_for(lambda: seen(api) == blips, 60)
+        jobs = api.get("/jobs").json()["items"]
+        assert [job["state"] for job in jobs if job["kind"] == "update"] == ["succeeded"] * 3
