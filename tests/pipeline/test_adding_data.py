@@ -2,9 +2,10 @@
 
 import socket
 
+import pandas as pd
 import pytest
 
-from tests.support import START, Installation, finished, write_strain
+from tests.support import QUICK, START, Installation, finished, write_strain
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +63,8 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(api):
 
 def test_preview_run_upload_and_update(api, folder):
     def submit(**body):
-        job = finished(api, api.post("/jobs", json=body).raise_for_status().json()["id"])
+        answer = api.post("/jobs", json=body, params={"author": "night shift"})
+        job = finished(api, answer.raise_for_status().json()["id"])
         assert (job["state"], job["error"]) == ("succeeded", None)
         return job
 
@@ -78,7 +80,7 @@ def test_preview_run_upload_and_update(api, folder):
     assert api.get("/jobs").json()["items"] == []
 
     job = submit(**first)
-    assert (job["result"]["glitches"], job["simulated"], bool(job["author"])) == (1, False, True)
+    assert (job["result"]["glitches"], job["simulated"], job["author"]) == (1, False, "night shift")
     again = submit(**first)
     assert (again["run"], again["result"]["outcome"]) == (job["run"], "reused")
     assert submit(kind="update", paths=[str(folder)])["result"]["glitches"] == 2
@@ -107,8 +109,16 @@ def test_a_server_with_no_data_folders_says_so(empty):
         assert api.get("/data/files", params={"path": empty.home}).status_code == 422
 
 
-def test_the_update_command(lab, folder):
-    lab.run(folder / "K1" / "0.h5")
-    assert "Run 1 gained 2 glitches" in lab.installation.call("update", folder / "K1").stdout
-    assert lab.times() == [20, 64, 100]
-    assert "Nothing new" in lab.installation.call("update", folder / "K1").stdout
+def test_a_run_of_given_triggers_is_learnt_and_then_updated(empty, strain, tmp_path):
+    truth = pd.read_csv(strain / "truth.csv")
+    lonely = pd.DataFrame({"time": [1e9 + 0.413], "family": "Blip"})
+    pd.concat([truth[::2], lonely]).to_csv(tmp_path / "first.csv", index=False)
+    truth[:40].to_csv(tmp_path / "more.csv", index=False)
+    summary = empty.call("run", strain, "--triggers", "first.csv", *QUICK).stdout
+    assert "No scan: 1 glitch, as there is no K1 strain at its time." in summary
+    assert "macro-F1" in summary  # against the table's families
+    assert "Run 1 gained 20 glitches: 20 placed" in empty.call("update", "more.csv").stdout
+    assert "Nothing new" in empty.call("update", "more.csv").stdout
+    catalog = empty.export()
+    assert (len(catalog), catalog.time[0]) == (141, 1000000000.413)
+    assert catalog.novelty.notna().tolist() == [False] + [True] * 140

@@ -180,7 +180,7 @@ def _tidy(path: Path, form: str, table: Table) -> TriggerFile:
     file = TriggerFile(path, form, pd.DataFrame({"time": time}), len(given))
     valid = time.between(0, LATEST_GPS)
     if not valid.all():
-        line, value = time.index[valid.argmin()], time.iloc[valid.argmin()]
+        line, value = next(iter(time[~valid].items()))
         cell = f"{value:.15g}" if pd.notna(value) else str(cells.get(line, ""))
         fault = f"{reprlib.repr(cell)} on line {line}"
         if not valid.any() or (~valid).sum() > max(valid.sum(), 2):  # not just a stray row

@@ -110,13 +110,17 @@ def submit_job(
     broker: BrokerDep,
     user: UserDep,
     body: Annotated[Retrain | NewRun | Update, Body(discriminator="kind")],
+    author: Annotated[
+        str | None,
+        Query(max_length=100, pattern=r"^[^\x00]*$", description="Used only if no one signs in."),
+    ] = None,
 ) -> JobRecord:
     """Retrain, make a new run from data, or add data to the current run.
 
     A new run becomes current once it is complete. Paths must be in the server's data folders, or
     be uploads; `/data/preview` takes the same body, and says what would be recognised.
     """
-    author, folders = user.author(), readable_folders(catalog)
+    author, folders = user.author(author), readable_folders(catalog)
     if isinstance(body, NewRun):
         job = submit_run(session, body.parameters(), author=author, folders=folders)
     elif isinstance(body, Update):
