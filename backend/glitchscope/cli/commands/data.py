@@ -15,7 +15,7 @@ _OWN = ("paths", "triggers", "segments", "flags", "channels", "trigger_cuts")
 Paths = Annotated[
     list[str] | None,
     typer.Argument(
-        help="Files or folders of strain, triggers or Gravity Spy images, or lists of frames.",
+        help="Files or folders of strain or triggers, lists of frames or, for `run`, images.",
         show_default=False,
     ),
 ]
@@ -31,9 +31,12 @@ Segments = Annotated[
     list[str] | None,
     typer.Option(metavar="PATH", help="A segment list that restricts the analysis."),
 ]
-Flags = Annotated[list[str] | None, typer.Option(help="The flag to use, of a list with several.")]
+Flags = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="The flag to use, of a list with several.")
+]
 Channels = Annotated[
-    list[str] | None, typer.Option(help="The channel to read; repeat it for each detector.")
+    list[str] | None,
+    typer.Option(metavar="NAME", help="The channel to read; repeat it for each detector."),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Only say what would be taken, skipped and downloaded.")
