@@ -29,7 +29,7 @@ def send(api, content, **options):
 def test_pandas_and_gwpy_read_every_value(make_api, tmp_path, kind, ending):
     api, path = make_api(GLITCHES), tmp_path / f"table.{ending}"
     path.write_bytes(api.get("/exports/table", params={"format": kind}).content)
-    expected = pd.DataFrame(api.get("/glitches").json()["items"])
+    expected = pd.DataFrame(api.get("/glitches").json()["items"]).drop(columns="offset")
     table = EventTable.read(path, **({"format": "ascii.csv"} if kind == "csv" else {}))
     if kind == "hdf5":
         with h5py.File(path) as file:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gwpy.io.cache import read_cache
-from gwpy.segments import DataQualityDict, DataQualityFlag, SegmentList
+from gwpy.segments import DataQualityDict, DataQualityFlag, Segment, SegmentList
 
 from glitchscope.export.report.style import PALETTE, SHADES
 from tests.support import START
@@ -88,7 +88,7 @@ def test_the_earliest_round_is_the_witness(make_api, hveto, tmp_path, form):
     (folder / "segments").mkdir(parents=True)
     for number, vetoes in {1: [(10, 11.1)], 2: [(11, 12), (999, 1000)]}.items():
         name = f"segments/K1-HVETO_VETO_SEGS_ROUND_{number}-{START}-1000.txt"
-        segments = SegmentList([(START + start, START + end) for start, end in vetoes])
+        segments = SegmentList([Segment(START + start, START + end) for start, end in vetoes])
         hveto.segments.write_ascii(folder / name, segments)
     rounds = [{"round": 1, "name": "K1:PEM-B"}, {"round": 2, "name": "K1:ASC-A"}]
     summary = {"ifo": "K1", "gpsstart": START, "gpsend": START + 1000, "rounds": rounds}

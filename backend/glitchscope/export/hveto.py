@@ -59,7 +59,8 @@ def make_bundle(
     session: Session, views: RunViews, selection: Selection
 ) -> tuple[dict[str, bytes], list[Analysis]]:
     """Return the bundle's files by name. None of them names a path outside it."""
-    files, analyses = {}, []
+    files: dict[str, bytes] = {}
+    analyses = []
     for line in timelines(session, views, selection):
         table = _triggers(line)
         analysis = _plan(session, line, table, tag(selection))

@@ -88,8 +88,8 @@ def import_labels(
     contested = _contested(found)
     other = found["present"].notna() & (found["present"] != found["label"])
     conflicting = contested | (other & (not overwrite))
-    for line, row in found[conflicting].head(MOST_LISTED).iterrows():
-        held = "has another label in this file" if contested[line] else f"is “{row['present']}”"
+    for line, row in found.assign(contested=contested)[conflicting].head(MOST_LISTED).iterrows():
+        held = "has another label in this file" if row["contested"] else f"is “{row['present']}”"
         named.loc[line, "problem"] = f"Glitch {row['glitch']} {held}, not “{row['label']}”."
 
     new = found[~conflicting & (found["present"] != found["label"])].drop_duplicates("glitch")

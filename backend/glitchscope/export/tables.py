@@ -97,7 +97,7 @@ def _fill_latents(session: Session, run: Run, ids: list[int], out: NDArray[np.fl
         for trigger, glitch, dataset in connection.execute(
             triggers.where(Trigger.glitch_id.in_(ids))
         )
-        if dataset in datasets
+        if glitch and dataset in datasets
     }
     query = select(Embedding.trigger_id, Embedding.latent).filter_by(model_id=run.model_id)
     for trigger, latent in connection.execute(query.where(Embedding.trigger_id.in_(rows))):

@@ -102,4 +102,4 @@ def _assumed(session: Session, ifo: str, strays: Glitches) -> Intervals:
         own = strays[strays["dataset"] == dataset]
         part = np.c_[own["start"], own["end"]]
         parts.append(part if dataset in with_livetime else np.array([[part.min(), part.max()]]))
-    return np.concatenate(parts) + np.array([-MARGIN, MARGIN])
+    return union(np.concatenate(parts) + np.array([-MARGIN, MARGIN]))

@@ -48,7 +48,8 @@ def make_report(
     datasets = session.scalars(select(Dataset).where(in_run(Dataset.id, run))).all()
     simulated = any(dataset.simulated for dataset in datasets)
 
-    files, figures = {}, []
+    files: dict[str, bytes] = {}
+    figures = []
     with style.drawing():
         for name, figure, caption in _figures(session, catalog.home, run, view.cut, classes):
             if figure is None:
@@ -106,7 +107,7 @@ def _figures(
             which = "most typical" if cut.clusters else "loudest"
             yield "scans", figure, f"The {which} glitch of each class, over 0.5, 1, 2 and 4 s."
     yield "glitchgram", glitch_figures.glitchgram(cut.points, classes), "Glitches against time."
-    caption = "How each class is distributed, in logarithmic bins."
+    caption = "How each class is distributed, in logarithmic bins, each scaled to its own peak."
     yield "distributions", glitch_figures.distributions(cut.points, classes), caption
     if run.model:
         caption = "The VAE's loss after each epoch. Test glitches were held out of training."

@@ -56,20 +56,26 @@ def glitchgram(points: Points, classes: Classes) -> Figure | None:
 
 
 def distributions(points: Points, classes: Classes) -> Figure | None:
+    """A row for each class, scaled to its own peak, so that a rare one can be read."""
+    classes = classes[:MOST_IN_LEGEND]
     if not (measures := _measures(points, classes)):
         return None
-    figure = new_figure(2.6 + _legend_height(classes))
-    panels = figure.subplots(1, len(measures), squeeze=False)[0]
+    figure = new_figure(0.9 + 0.27 * len(classes))
+    panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
     for axes, (label, values) in zip(panels, measures.items(), strict=True):
         known = values[np.concatenate([each.members for each in classes])]
         edges = np.geomspace(np.nanmin(known) / 1.1, np.nanmax(known) * 1.1, 31)
-        for each in classes:
-            axes.stairs(np.histogram(values[each.members], edges)[0], edges, color=each.colour)
-        axes.set(xscale="log", yscale="log", xlabel=label, ylabel="Glitches")
-        axes.set_ylim(bottom=0.7)
+        for row, each in enumerate(classes):
+            counts = np.histogram(values[each.members], edges)[0]
+            tops = row + 0.4 - 0.8 * counts / max(counts.max(), 1)
+            axes.stairs(tops, edges, baseline=row + 0.4, fill=True, color=each.colour)
+            axes.axhline(row + 0.4, color="#d9dce1", lw=0.4, zorder=0)
+        axes.set(xscale="log", xlabel=label, ylim=(len(classes) - 0.4, -0.6))
+        axes.spines.left.set_visible(False)
+        axes.tick_params(axis="y", length=0)
         plain_log(axes.xaxis)
-        plain_log(axes.yaxis)
-    return _with_legend(figure, classes)
+    panels[0].set_yticks(range(len(classes)), [each.short_name for each in classes])
+    return figure
 
 
 def typical_scans(session: Session, home: Path, cut: Cut, classes: Classes) -> Figure | None:

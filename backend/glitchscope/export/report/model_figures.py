@@ -1,4 +1,4 @@
-"""Figures by which a model and a clustering are judged. Each is None if there is nothing to show."""
+"""Figures by which a model and a clustering are judged. Each is None if it would be empty."""
 
 from pathlib import Path
 
@@ -53,7 +53,7 @@ def reconstructions(home: Path, model: Model) -> Figure | None:
 def sweep(clustering: Clustering) -> Figure | None:
     if not clustering.sweep:
         return None
-    figure = new_figure(2.4)
+    figure = new_figure(2.6)
     scores = {"davies_bouldin": "Davies-Bouldin index", "silhouette": "Mean silhouette"}
     methods = (("spectral", "Spectral", INK, "o-"), ("kmeans", "k-means++", GREY, "s--"))
     for axes, (score, label) in zip(figure.subplots(1, 2), scores.items(), strict=True):
@@ -63,7 +63,7 @@ def sweep(clustering: Clustering) -> Figure | None:
             axes.errorbar(k, mean, error, fmt=line, ms=3, capsize=2, color=colour, label=name)
         axes.set(xlabel="Number of clusters, k", ylabel=label)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.axes[0].legend()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
