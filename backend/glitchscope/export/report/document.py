@@ -29,6 +29,7 @@ from glitchscope.runs.views import RunViews
 
 PAGE = "report.html"
 MOST_SCANNED = 36  # classes
+LEAST_SHARE = 0.05  # of a class, for its witness to be worth naming
 
 
 def make_report(
@@ -65,10 +66,8 @@ def make_report(
     channels, column = witness_column(session, points)
 
     def witness(each: GlitchClass) -> tuple[str, float] | None:
-        counts = np.bincount(column[each.members] + 1)[1:]
-        return (
-            (channels[counts.argmax()], counts.max() / len(each.members)) if len(counts) else None
-        )
+        shares = np.bincount(column[each.members] + 1, minlength=2)[1:] / len(each.members)
+        return (channels[shares.argmax()], shares.max()) if shares.max() >= LEAST_SHARE else None
 
     files[PAGE] = render(
         "report.html",
