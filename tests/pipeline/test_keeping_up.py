@@ -169,6 +169,23 @@ def test_impossible_retraining_is_refused(updated, parameters, cause):
     assert cause in answer.json()["detail"]
 
 
+def test_a_trigger_gets_its_scan_when_its_strain_follows(trained, tmp_path):
+    (tmp_path / "times.csv").write_text(f"ifo,time\nK1,{START + DAY + 20}\nK1,{START + 2 * DAY}\n")
+    write_strain(tmp_path / "strain.h5", 64, [20, 40], 4096, START + DAY, CHANNEL)
+    with trained.serving() as api:
+        learnt = len(positions(api))
+        trained.call("update", "--triggers", tmp_path / "times.csv")
+        before = positions(api)[learnt:]
+        trained.call("update", tmp_path / "strain.h5")
+        after = positions(api)[learnt:]
+        assert after.index[:2].tolist() == before.index.tolist()
+        assert after[0].notna().tolist() == [True, False, True]
+        assert api.get("/runs/1").json()["added"] == 3
+        for query in ({}, {"run": 1}):
+            items = api.get("/glitches", params={"start": START + DAY, **query}).json()["items"]
+            assert [item["no_scan"] is None for item in items] == [True, True, False]
+
+
 def test_a_watched_folder_misses_nothing(trained, tmp_path):
     blips = [20, 64, 100, 150]
     series = write_strain(tmp_path / "whole.h5", 192, blips, 4096, START + DAY, CHANNEL)

@@ -75,7 +75,7 @@ class Dataset(Product):
     f_common: Mapped[float]  # the top of the band that every sample rate in it reaches
     skipped: Mapped[list[Json]]  # {"path", "reason"}
     report: Mapped[Json | None]  # what else the import has to say of what it took and left
-    size: Mapped[int | None]  # the number of triggers, once all are in
+    size: Mapped[int | None]  # how many glitches it brings to a run, once all are in
 
 
 class Source(Row):

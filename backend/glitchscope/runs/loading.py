@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.tables import Addition, Embedding, Membership, Position, Run, Trigger
-from glitchscope.runs.points import Points
+from glitchscope.runs.points import Indices, Points
 from glitchscope.runs.tree import ClusteringFile
 
 SNAPSHOT_FORMAT = "1"
@@ -37,11 +37,17 @@ def current_points(
     covered, earlier = known or _read_snapshot(path) or (-1, None)
     if earlier and covered >= last:
         return covered, earlier
+    points = None
     if earlier:
         added = select(Addition.dataset_id).filter_by(run_id=run.id)
         added = added.where(Addition.id > covered, Addition.id <= last).correlate(None)
         points = _load(session, home, run, Trigger.dataset_id.in_(added), earlier)
-    else:
+    # A glitch that now has its first scan is among the new ones, and must replace itself.
+    if (
+        earlier is None
+        or points is None
+        or earlier.index(points.id[len(earlier.id) :]).max(initial=-1) >= 0
+    ):
         upto = func.coalesce(Addition.id, 0) <= last
         points = _load(session, home, run, in_run(Trigger.dataset_id, run) & upto, None)
     if len(points.id) - (len(earlier.id) if earlier else 0) >= ROWS_WORTH_A_SNAPSHOT:
@@ -115,6 +121,7 @@ def _load(
     parts = zip(batch([]), *map(batch, result.partitions()), strict=True)
     arrays = [np.concatenate(part) for part in parts]
     order = np.lexsort(arrays[0][:, 2::-1].T)
+    order = _once_each(order, arrays[0][order, 3])
     numbers, detector, reference, has_scan, latent, learnt, neighbours = (a[order] for a in arrays)
 
     places = np.flatnonzero(earlier.learnt if earlier else learnt).astype(np.int32)
@@ -129,6 +136,13 @@ def _load(
         *(latent, reach, position, leaf, learnt, neighbours, detectors, references),
     )
     return earlier.extended(points) if earlier else points
+
+
+def _once_each(order: Indices, glitch_ids: NDArray[np.float64]) -> Indices:
+    """Put a glitch's last trigger in the place of its first, and leave out any others."""
+    first = np.unique(glitch_ids, return_index=True)[1]
+    last = len(order) - 1 - np.unique(glitch_ids[::-1], return_index=True)[1]
+    return order[last[np.argsort(first)]]
 
 
 def _codes(values: tuple[str | None, ...], names: list[str]) -> NDArray[np.int32]:

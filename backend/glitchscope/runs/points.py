@@ -47,6 +47,11 @@ class Points:
         return self._places[np.minimum(glitch_ids, len(self._places) - 1)]
 
     @cached_property
+    def version(self) -> tuple[int, int]:
+        """Differs between any two states of one run."""
+        return len(self.id), int(self.has_scan.sum())
+
+    @cached_property
     def embedded(self) -> Mask:
         return ~np.isnan(self.reach)
 

@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Select, bindparam, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
+from sqlalchemy.orm import Session, aliased
 
 from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.state import current_run, find_run
@@ -87,12 +87,16 @@ def page(
 
 def conditions(session: Session, filters: Filters) -> list[ColumnElement[bool]]:
     """Return the filters as conditions on `Trigger`, but for `cluster`: see `in_clusters`."""
-    # The sum keeps SQLite off the index of datasets, which it would prefer to that of times.
-    where = [
-        in_run(Trigger.dataset_id + 0, find_run(session, filters.run))
-        if filters.run
-        else Trigger.listed.is_(True)
-    ]
+    where: list[ColumnElement[bool]] = [Trigger.listed.is_(True)]
+    if filters.run:
+        # The sums keep SQLite off the index of datasets, which it would prefer to that of times.
+        run, later = find_run(session, filters.run), aliased(Trigger)
+        redrawn = exists().where(
+            later.glitch_id == Trigger.glitch_id,
+            later.id > Trigger.id,
+            in_run(later.dataset_id + 0, run),
+        )
+        where = [in_run(Trigger.dataset_id + 0, run), Trigger.no_scan.is_(None) | ~redrawn]
     where += filters.measured()
     if filters.family or filters.unlabelled:
         names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in filters.family]

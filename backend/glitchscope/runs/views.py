@@ -85,7 +85,7 @@ class RunViews:
         points = self.points(session, run)
         file = self.file(run) if run.clustering_id else None
         clusters = active_clusters(session, run.clustering_id)
-        key = (run.token, len(points.id), *((cluster.id, cluster.colour) for cluster in clusters))
+        key = (run.token, points.version, *((cluster.id, cluster.colour) for cluster in clusters))
         return self._cuts.get(key, lambda: Cut(points, file, _copies(clusters)))
 
     def points(self, session: Session, run: Run) -> Points:
@@ -101,7 +101,7 @@ class RunViews:
         return self._files.get(path, lambda: ClusteringFile.load(path))
 
     def candidates(self, points: Points, run: Run) -> list[Indices]:
-        return self._candidates.get((run.token, len(points.id)), lambda: find_candidates(points))
+        return self._candidates.get((run.token, points.version), lambda: find_candidates(points))
 
     def verdicts(self, session: Session) -> Verdicts:
         return self._verdicts.update(None, lambda old: read_verdicts(session, old))

@@ -2,11 +2,18 @@
 
 from contextlib import suppress
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
-from glitchscope.catalog.contents import dataset_ids, in_run
-from glitchscope.catalog.state import current_run, find_run, list_new_glitches, make_current, revise
+from glitchscope.catalog.contents import dataset_ids
+from glitchscope.catalog.state import (
+    current_run,
+    find_run,
+    held_by,
+    list_new_glitches,
+    make_current,
+    revise,
+)
 from glitchscope.catalog.tables import Addition, Dataset, Run, Trigger
 from glitchscope.errors import UserError
 from glitchscope.runs.loading import current_points, dataset_points, last_addition, load_points
@@ -104,13 +111,15 @@ def _check_same_axes(dataset: Dataset, target: Run) -> None:
 
 
 def _drop_known_glitches(session: Session, dataset_id: int, target: Run) -> None:
-    """Keep a glitch from being in a run twice, as when two updates cover the same time at once."""
+    """Keep a glitch from being in a run twice, as when two updates cover the same time at once.
+
+    A trigger that brings the first scan of its glitch stays, and takes the place of the earlier.
+    """
     if session.scalar(select(Addition.id).filter_by(dataset_id=dataset_id).limit(1)):
         return  # another run holds the dataset as it is
-    other = aliased(Trigger)
-    known = select(other.id).where(
-        other.glitch_id == Trigger.glitch_id, in_run(other.dataset_id + 0, target)
-    )
-    twice = delete(Trigger).where(Trigger.dataset_id == dataset_id, known.exists())
-    dropped = session.connection().execute(twice).rowcount
-    session.execute(update(Dataset).filter_by(id=dataset_id).values(size=Dataset.size - dropped))
+    other, ours = aliased(Trigger), Trigger.dataset_id == dataset_id
+    known = exists().where(other.glitch_id == Trigger.glitch_id, held_by(other.dataset_id, target))
+    no_better = known.where(other.no_scan.is_(None) | Trigger.no_scan.is_not(None))
+    session.connection().execute(delete(Trigger).where(ours, no_better))
+    new = select(func.count()).select_from(Trigger).where(ours, ~known)
+    session.get_one(Dataset, dataset_id).size = session.scalar(new)
