@@ -8,11 +8,12 @@ import httpx
 import pytest
 from sqlalchemy import select, update
 
+from glitchscope.api.app import STATIC
 from glitchscope.api.passwords import MOST_FAILURES
 from glitchscope.catalog import accounts
 from glitchscope.catalog.service_tables import Credential
 from glitchscope.catalog.tables import Base
-from tests.support import Installation, free_port
+from tests.support import Installation, free_port, missing
 
 PASSWORD = "correct horse 電池"
 SECRET = "what only the proxy knows"
@@ -84,6 +85,16 @@ def test_only_health_and_sign_in_answer_a_stranger(server, token):
         assert [value for value in api.get("/health").json().values() if value] == ["ok"]
         for path in ("/openapi.json", "/docs", "/assets/%2e%2e/api/v1/runs", "/api/v1/health/x"):
             assert api.get(server.page + path).status_code in (401, 404)
+
+
+def test_a_stranger_gets_the_whole_page_to_sign_in_on(server):
+    if not (STATIC / "index.html").is_file():
+        missing("the built page (run `make setup`)")
+    with client(server) as api:
+        page = api.get(server.page).text
+        assert page == (STATIC / "index.html").read_text()
+        script = re.search(r'src="/(assets/.*?\.js)"', page)[1]
+        assert api.get(f"{server.page}/{script}").content == (STATIC / script).read_bytes()
 
 
 def test_a_viewer_reads_and_changes_nothing(server):

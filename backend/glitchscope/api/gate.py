@@ -46,7 +46,7 @@ class Gate:
             return await self._serve(scope, receive, answer)
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
+        request, reads = Request(scope), scope["method"] in ("GET", "HEAD")
         try:
             user = request.state.user = await self._admit(request)
         except EXPECTED as error:
@@ -56,12 +56,13 @@ class Gate:
         async def answer(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"x-content-type-options", b"nosniff")]
-                if user and user.name and request.method not in ("GET", "HEAD"):
+                if user and user.name and not reads:
                     status = message["status"]
                     log.info("%s: %s %a %s", user.name, request.method, scope["path"], status)
             await send(message)
 
-        return await self.app(scope, _limited(request, receive), answer)
+        # No GET reads a body, but a file's answer calls `receive` to learn if the client has left.
+        return await self.app(scope, receive if reads else _limited(request, receive), answer)
 
     async def _admit(self, request: Request) -> User | None:
         if not self.catalog.settings.signs_in:
