@@ -42,7 +42,8 @@ def review(page, name):
             page.set_viewport_size({"width": width, "height": height})
             page.wait_for_timeout(400)
             page.screenshot(path=Path(folder) / f"{name}-{scheme}-{width}.png")
-        assert serious_faults(page) == []
+        faults = serious_faults(page)
+        assert not faults, "\n".join(faults)
     page.set_viewport_size(size)
 
 

@@ -1,28 +1,18 @@
-/** The server's health, its runs, and their glitches as binary columns. */
+/** The server's health and its runs. */
 
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { answer, api, queryClient, refresh, type Run } from "./client";
 import type { operations } from "./schema";
 
-type Column = operations["get_column"]["parameters"]["path"]["column"];
-
-/** One entry for each glitch of a run. A missing number is NaN. */
-export interface Points {
-  id: Uint32Array;
-  position: Float32Array;
-  /** In float32, GPS time would move in steps of 128 s. */
-  time: Float64Array;
-  frequency: Float32Array;
-  snr: Float32Array;
-}
+export type Column = operations["get_column"]["parameters"]["path"]["column"] | "witness";
 
 /** Poll the server, and refresh the page's data when anyone changes the catalog. */
 export function useHealth() {
   const health = useQuery({
     queryKey: ["health"],
     queryFn: () => answer(api.GET("/api/v1/health")),
-    refetchInterval: 1500,
+    refetchInterval: 600,
   });
   const { status, data } = health;
   const seen = useRef<{ revision?: number | null; lost?: boolean }>({});
@@ -31,7 +21,7 @@ export function useHealth() {
     seen.current = { revision: data?.revision, lost: status === "error" };
     if (status !== "success") return;
     if (lost) void queryClient.invalidateQueries();
-    else if (revision !== data.revision) void refresh();
+    else if (revision !== undefined && revision !== data.revision) void refresh();
   }, [status, data]);
   return health;
 }
@@ -48,31 +38,31 @@ export const runPath = (run: Run) => ({ params: { path: { run: String(run.id) } 
 /** Columns that share this key have the same rows. */
 export const runKey = (run: Run) => [run.id, run.completed, run.glitches];
 
+const held = new Map<Column, { run: number; tag: string | null; bytes: ArrayBuffer }>();
+
+/** The bytes are shared by all who ask, so do not change them. */
 export async function fetchColumn(run: Run, column: Column): Promise<ArrayBuffer> {
-  const body = await answer(
-    api.GET("/api/v1/runs/{run}/columns/{column}", {
-      params: { path: { run: String(run.id), column } },
-      parseAs: "arrayBuffer",
-    }),
-  );
-  return body ?? new ArrayBuffer(0); // the client gives nothing for an empty body
+  const before = held.get(column);
+  const headers = { "If-None-Match": before?.run === run.id ? before.tag : null };
+  const options = { headers, parseAs: "arrayBuffer" } as const;
+  const request =
+    column === "witness"
+      ? api.GET("/api/v1/runs/{run}/witnesses/column", { ...options, ...runPath(run) })
+      : api.GET("/api/v1/runs/{run}/columns/{column}", {
+          ...options,
+          params: { path: { run: String(run.id), column } },
+        });
+  const response = (await request.catch(() => undefined))?.response;
+  if (response?.status === 304) return before!.bytes;
+  const bytes = (await answer(request)) ?? new ArrayBuffer(0); // an empty body gives nothing
+  held.set(column, { run: run.id, tag: response!.headers.get("ETag"), bytes });
+  return bytes;
 }
 
-export function usePoints(run: Run) {
+/** The time that was analysed, and with a `reason` the time that was not. */
+export function useSegments(run: Run) {
   return useQuery({
-    queryKey: ["points", ...runKey(run)],
-    queryFn: async (): Promise<Points> => {
-      const columns = ["id", "position", "time", "frequency", "snr"] as const;
-      const [id, position, time, frequency, snr] = await Promise.all(
-        columns.map((column) => fetchColumn(run, column)),
-      );
-      return {
-        id: new Uint32Array(id),
-        position: new Float32Array(position),
-        time: new Float64Array(time),
-        frequency: new Float32Array(frequency),
-        snr: new Float32Array(snr),
-      };
-    },
+    queryKey: ["live", "segments", run.id],
+    queryFn: async () => (await answer(api.GET("/api/v1/runs/{run}/segments", runPath(run)))).items,
   });
 }

@@ -1,13 +1,15 @@
 import { CircleAlert, Unplug } from "lucide-react";
+import { useLayoutEffect } from "react";
 import type { Run } from "../api/client";
 import { useHealth, useRuns } from "../api/runs";
+import { EditNotices } from "../curation/EditNotices";
 import { DataView } from "../data/DataView";
 import { Workspace } from "../explore/Workspace";
 import { JobsView } from "../jobs/JobsView";
 import { NewsView } from "../news/NewsView";
 import { ReviewView } from "../review/ReviewView";
 import { RunsView } from "../runs/RunsView";
-import { openRun, usePlace } from "../state/navigation";
+import { follow, openRun, usePlace } from "../state/navigation";
 import { Notice, Waiting } from "../ui/Notice";
 import { FirstRun } from "./FirstRun";
 import { Header } from "./Header";
@@ -18,6 +20,10 @@ export function App() {
   const health = useHealth();
   const runs = useRuns();
   const run = runs.data?.find((run) => (place.run ? run.id === place.run : run.current));
+  const current = runs.data?.find((run) => run.current)?.id;
+  useLayoutEffect(() => {
+    if (current) follow(current);
+  }, [current, place.run]);
   return (
     <div className="app">
       <Header runs={runs.data ?? []} run={run} />
@@ -37,6 +43,7 @@ export function App() {
           <Waiting what="the catalog" queries={[runs]} />
         )}
       </main>
+      <EditNotices />
     </div>
   );
 }

@@ -1,13 +1,14 @@
 import { Telescope } from "lucide-react";
 import { isActive, useJobs } from "../api/jobs";
 import { Inspector } from "../glitches/Inspector";
+import { TimeInspector } from "../glitches/TimeInspector";
 import { JobProgress } from "../jobs/JobProgress";
-import { usePlace } from "../state/navigation";
+import { go, usePlace } from "../state/navigation";
 import { Notice, Waiting } from "../ui/Notice";
 
 /** The page before any run has finished. */
 export function FirstRun() {
-  const { glitch } = usePlace();
+  const { glitch, at, at_ifo } = usePlace();
   const jobs = useJobs();
   if (!jobs.data) return <Waiting what="the jobs" queries={[jobs]} />;
   const job = jobs.data.find(isActive) ?? jobs.data.at(0);
@@ -15,12 +16,15 @@ export function FirstRun() {
     return (
       <Notice icon={<Telescope />} title="The catalog is empty">
         <p>
-          Run the pipeline on files or folders of strain, or of Gravity Spy images. This page will
-          follow its progress.
+          Give it strain, triggers or Gravity Spy images. This page will follow its progress as it
+          finds the glitches and maps them.
         </p>
-        <code className="command">glitchscope run PATH</code>
+        <button className="button primary" onClick={() => go({ view: "data" })}>
+          Add data
+        </button>
         <p>
-          No data to hand? <code>glitchscope demo</code> simulates some.
+          From a terminal, use <code>glitchscope run PATH</code>. No data to hand?{" "}
+          <code>glitchscope demo</code> simulates some.
         </p>
       </Notice>
     );
@@ -39,7 +43,11 @@ export function FirstRun() {
           <JobProgress job={job} />
         </div>
       </div>
-      {glitch && <Inspector id={glitch} />}
+      {at === undefined ? (
+        glitch && <Inspector id={glitch} />
+      ) : (
+        <TimeInspector gps={at} ifo={at_ifo} />
+      )}
     </>
   );
 }

@@ -18,7 +18,7 @@ export function Header({ runs, run }: { runs: Run[]; run?: Run }) {
         <img src={logo} alt="" />
         Glitchscope
       </h1>
-      <nav aria-label="Views">
+      <nav className="tabs" aria-label="Views">
         {VIEWS.map((view) => (
           <Tab key={view} view={view} />
         ))}
@@ -66,8 +66,8 @@ function RunPicker({ runs, run }: { runs: Run[]; run: Run }) {
       onChange={(event) => openRun(+event.target.value || undefined)}
     >
       {runs.map(({ id, current, glitches: size }) => (
-        <option key={id} value={current ? "" : id}>
-          Run {id} · {glitches(size)} · {current ? "current" : "earlier"}
+        <option key={id} value={current ? "" : id} title={glitches(size)}>
+          Run {id} · {current ? "current" : "earlier"}
         </option>
       ))}
     </select>

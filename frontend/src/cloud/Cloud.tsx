@@ -1,114 +1,92 @@
-import { MonitorX, Scan } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
-import type { Run } from "../api/client";
-import { scanUrl } from "../api/glitches";
-import type { Points } from "../api/runs";
-import type { Group, Grouping } from "../clusters/groups";
-import { go, inspect } from "../state/navigation";
-import { parsePlace } from "../state/place";
-import { figure, gps, isKnown, withUnit } from "../ui/format";
-import { Swatch } from "../ui/marks";
-import { Notice } from "../ui/Notice";
-import { CloudRenderer, hasWebGL, type Hover } from "./renderer";
+import {
+  useEffect,
+  useEffectEvent,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type RefObject,
+} from "react";
+import { PreviewBar } from "../diagnostics/PreviewBar";
+import { useExploration } from "../explore/exploration";
+import { GlitchTooltip } from "../glitches/GlitchTooltip";
+import { useInk } from "../plot/ink";
+import { packLasso } from "../selection/lasso";
+import { idsOf, rowOf } from "../selection/table";
+import { chooseCluster, chooseFamily } from "../state/filtering";
+import { packIds } from "../state/ids";
+import { currentPlace, go, usePlace } from "../state/navigation";
+import { choose, usePicks } from "../state/picks";
+import { adds } from "../ui/keys";
+import { CloudControls } from "./CloudControls";
+import { CloudRenderer, type CloudEvents, type Hover } from "./renderer";
+import { Scene } from "./scene";
+import { useColouring } from "./useColouring";
 import "./cloud.css";
 
-interface Props {
-  run: Run;
-  points: Points;
-  grouping: Grouping;
-  focus?: Group;
-  /** The selected glitch's row, if it is in this run. */
-  selected?: number;
-}
+/** Ctrl adds to the lassos so far, and Alt takes away from them. */
+const onLasso: CloudEvents["onLasso"] = (view, outline, { ctrlKey, metaKey, altKey }) => {
+  const before = ctrlKey || metaKey || altKey ? (currentPlace().lasso ?? []) : [];
+  go({ lasso: [...before, packLasso(view, outline, altKey)] });
+};
 
-export function Cloud(props: Props) {
-  const [supported] = useState(hasWebGL);
-  if (supported) return <Canvas {...props} />;
-  return (
-    <Notice icon={<MonitorX />} title="The cloud needs WebGL 2">
-      <p>
-        This browser has it turned off or cannot provide it. Turn on hardware acceleration in its
-        settings, or try another browser. Everything else works without it.
-      </p>
-      <button className="button" onClick={() => go({ view: "explore", show: "scans" })}>
-        Browse the scans
-      </button>
-    </Notice>
-  );
-}
-
-function toggleCluster(key: number) {
-  const { cluster, preview } = parsePlace(location.search);
-  if (!preview) go({ cluster: cluster?.[0] === key ? undefined : [key] });
-}
-
-function Canvas(props: Props) {
-  const { points, grouping, focus, selected } = props;
+export function Cloud({ rendererRef }: { rendererRef: RefObject<CloudRenderer | null> }) {
+  const { run, table, clusters, families, selection } = useExploration();
+  const { camera, glitch, others, projection, preview, ...place } = usePlace();
+  const { colouring, note, previewError } = useColouring();
   const holder = useRef<HTMLDivElement>(null);
-  const renderer = useRef<CloudRenderer>(null);
   const [hover, setHover] = useState<Hover>();
+  const [lassoTool, setLassoTool] = useState(false);
+  const ink = useInk();
+  const picks = usePicks();
 
-  useEffect(() => {
-    const made = new CloudRenderer(holder.current!, points.position, {
+  const onClick = useEffectEvent((row: number, event: MouseEvent) => choose(table.id[row], event));
+  const onLabel = useEffectEvent((key: number, event: MouseEvent) => {
+    if (colouring.grouping === clusters) chooseCluster(key, adds(event));
+    else if (colouring.grouping === families)
+      chooseFamily(families.groups.get(key)?.title, adds(event));
+    else if (!preview)
+      go({ ids: packIds(idsOf(table, colouring.grouping.groups.get(key)!.members)) });
+  });
+  useLayoutEffect(() => {
+    const made = new CloudRenderer(holder.current!, {
       onHover: setHover,
-      onPick: (row) => inspect(points.id[row]),
-      onLabel: toggleCluster,
+      onClick: (row, event) => onClick(row, event),
+      onLabel: (key, event) => onLabel(key, event),
+      onLasso,
+      onCamera: (camera) => go({ camera }),
     });
-    renderer.current = made;
-    return () => made.dispose();
-  }, [points]);
-  // New points mean a new renderer, which must be told everything again.
-  useEffect(
-    () => renderer.current?.show([...grouping.groups.values()], focus),
-    [points, grouping, focus],
+    rendererRef.current = made;
+    return () => {
+      made.dispose();
+      rendererRef.current = null;
+    };
+  }, [rendererRef]);
+
+  const scene = useMemo(
+    () => new Scene(table.position, clusters, colouring, selection, others === "dimmed"),
+    [table, clusters, colouring, selection, others],
   );
-  useEffect(() => renderer.current?.select(selected), [points, selected]);
+  useLayoutEffect(() => {
+    const picked = [...picks].flatMap((id) => rowOf(table, id) ?? []);
+    rendererRef.current!.show({ scene, ink, flat: projection === "2d", lassoTool, picked });
+  }, [rendererRef, scene, ink, projection, lassoTool, picks, table]);
+
+  const focus = [place.cluster, place.family, place.unlabelled, place.ids]
+    .filter(Boolean)
+    .join("|");
+  useLayoutEffect(() => rendererRef.current!.visit(camera, !!focus), [rendererRef, camera, focus]);
+  useEffect(() => rendererRef.current!.inspect(rowOf(table, glitch)), [rendererRef, table, glitch]);
 
   return (
-    <div className="cloud">
+    <div className={lassoTool ? "cloud lassoing" : "cloud"}>
       <div ref={holder} className="cloud-holder" />
-      {hover && <Tooltip {...props} hover={hover} />}
-      <small className="cloud-hint">Drag to orbit · scroll to zoom · right-drag to pan</small>
-      <button
-        className="button icon cloud-reset"
-        title="Reset the view"
-        onClick={() => renderer.current?.resetView()}
-      >
-        <Scan />
-      </button>
+      {hover && <GlitchTooltip {...hover} grouping={colouring.grouping} />}
+      {preview ? (
+        <PreviewBar run={run} preview={preview} error={previewError} />
+      ) : (
+        <CloudControls {...{ rendererRef, colouring, note, lassoTool, setLassoTool }} />
+      )}
     </div>
-  );
-}
-
-function Tooltip({ run, points, grouping, hover: { row, at } }: Props & { hover: Hover }) {
-  const group = grouping.groups.get(grouping.membership[row]);
-  const where = { left: `${100 * at.x}%`, top: `${100 * at.y}%` };
-  const inward = (share: number) => (share > 0.5 ? "calc(-100% - 12px)" : "12px");
-  return (
-    <>
-      <div className="cloud-ring" style={where} />
-      <div
-        className="cloud-tooltip"
-        role="tooltip"
-        style={{ ...where, translate: `${inward(at.x)} ${inward(at.y)}` }}
-      >
-        <img src={scanUrl(points.id[row], 1, run.id)} alt="" />
-        <div>
-          {group && (
-            <b className="row">
-              <Swatch colour={group.colour} />
-              <span className="clipped">{group.title}</span>
-            </b>
-          )}
-          <small>Glitch {points.id[row]}</small>
-          {isKnown(points.time[row]) && <small className="figures">{gps(points.time[row])}</small>}
-          {isKnown(points.snr[row]) && (
-            <small>
-              {withUnit(points.frequency[row], "Hz")} · SNR {figure(points.snr[row])}
-            </small>
-          )}
-        </div>
-      </div>
-    </>
   );
 }

@@ -2,14 +2,16 @@
 
 import { Vector3 } from "three";
 import { spread } from "../clusters/groups";
+import { UP, type Pose } from "./view";
 
 const SAMPLE = 300;
-const UP = new Vector3(0, 1, 0);
 
 /** The body of a cluster, without the strays that UMAP throws far from it. */
 export interface Core {
   centre: Vector3;
   points: Vector3[];
+  /** The points again, to project. */
+  positions: Float32Array;
 }
 
 /** The tangents of half the field of view. */
@@ -18,21 +20,25 @@ export interface Slope {
   y: number;
 }
 
-export interface Pose {
-  target: Vector3;
-  eye: Vector3;
-}
-
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-export function coreOf(positions: Float32Array, members: number[]): Core {
-  const points = spread(members, SAMPLE).map((row) => new Vector3().fromArray(positions, 3 * row));
+/** There is none if no member has a place on the map. */
+export function coreOf(positions: Float32Array, members: ArrayLike<number>): Core | undefined {
+  const points = spread(members, SAMPLE)
+    .map((row) => new Vector3().fromArray(positions, 3 * row))
+    .filter(({ x }) => Number.isFinite(x));
+  if (!points.length) return undefined;
   const centre = new Vector3(
     ...(["x", "y", "z"] as const).map((axis) => median(points.map((point) => point[axis]))),
   );
   const distances = points.map((point) => point.distanceTo(centre)).sort((a, b) => a - b);
   const reach = 2 * distances[Math.floor(0.9 * (distances.length - 1))];
-  return { centre, points: points.filter((point) => point.distanceTo(centre) <= reach) };
+  const near = points.filter((point) => point.distanceTo(centre) <= reach);
+  return {
+    centre,
+    points: near,
+    positions: Float32Array.from(near.flatMap((point) => [...point])),
+  };
 }
 
 /** Return the pose, looking back along `direction`, in which the points just fill the view. */

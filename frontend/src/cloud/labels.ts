@@ -1,75 +1,90 @@
-/** The names of clusters, as HTML that floats beside them in the scene. */
+/** The names of groups, as HTML that floats beside them in the cloud, or as text in a figure. */
 
 import { spread, type Group } from "../clusters/groups";
+import type { Box, Context } from "../plot/axes";
+import { font, type Ink } from "../plot/ink";
 import type { Core } from "./framing";
-import type { Pixel, Projection } from "./picking";
+import type { Pixel, View } from "./view";
 
 const GAP = 7;
-
-interface Box extends Pixel {
-  width: number;
-  height: number;
-}
 
 export interface Labelled {
   group: Group;
   core: Core;
+  /** None of its members is selected. */
+  faded: boolean;
 }
 
 export class Labels {
   readonly element = document.createElement("div");
-  private tags: { tag: HTMLElement; core: Core }[] = [];
+  private labelled: Labelled[] = [];
+  private tags: HTMLElement[] = [];
 
-  constructor(private readonly onClick: (key: number) => void) {
+  constructor(private readonly onClick: (key: number, event: MouseEvent) => void) {
     this.element.className = "cloud-labels";
-    this.element.ariaHidden = "true"; // the cluster list says and does the same
+    this.element.ariaHidden = "true"; // the lists say and do the same
   }
 
   /** Where labels would collide, those earlier in `labelled` win. */
-  show(labelled: Labelled[], focus: Group | undefined): void {
-    this.tags = labelled.map(({ group, core }) => {
+  show(labelled: Labelled[]): void {
+    this.labelled = labelled;
+    this.tags = labelled.map(({ group, faded }) => {
       const tag = document.createElement("span");
-      tag.className = "clipped";
+      tag.className = faded ? "clipped faded" : "clipped";
       tag.textContent = group.label;
-      tag.classList.toggle("faded", focus !== undefined && group !== focus);
       tag.style.setProperty("--colour", group.colour);
-      tag.onclick = () => this.onClick(group.key);
-      return { tag, core };
+      tag.onclick = (event) => this.onClick(group.key, event);
+      return tag;
     });
-    this.element.replaceChildren(...this.tags.map(({ tag }) => tag));
+    this.element.replaceChildren(...this.tags);
   }
 
-  place(projection: Projection): void {
+  place(view: View): void {
     // Read every size before moving anything, so that the browser lays out once.
-    const sizes = this.tags.map(({ tag }) => ({
-      width: tag.offsetWidth,
-      height: tag.offsetHeight,
-    }));
-    const taken: Box[] = [];
-    const isFree = (box: Box) =>
-      box.x >= 0 &&
-      box.y >= 0 &&
-      box.x + box.width <= projection.width &&
-      box.y + box.height <= projection.height &&
-      !taken.some((other) => overlap(box, other));
-    const pixels = this.tags.map(({ core }) =>
-      core.points.flatMap((point) => projection.pixel(point) ?? []),
-    );
-    const dots = pixels.map((own) => spread(own, 60));
-    this.tags.forEach(({ tag, core }, at) => {
-      // A label among another cluster's dots would be taken for that cluster's.
-      const others = dots.filter((_, index) => index !== at).flat();
-      const [best] = spots(pixels[at], projection.pixel(core.centre), sizes[at])
-        .filter(isFree)
-        .map((box) => ({ box, clutter: others.filter((dot) => isBeside(box, dot)).length }))
-        .sort((a, b) => a.clutter - b.clutter);
-      const box = best?.box;
-      tag.style.visibility = box ? "" : "hidden";
-      if (!box) return;
-      taken.push(box);
-      tag.style.translate = `${Math.round(box.x)}px ${Math.round(box.y)}px`;
+    const sizes = this.tags.map((tag) => ({ width: tag.offsetWidth, height: tag.offsetHeight }));
+    layOut(this.labelled, sizes, view).forEach((box, at) => {
+      const { style } = this.tags[at];
+      style.visibility = box ? "" : "hidden";
+      if (box) style.translate = `${Math.round(box.x)}px ${Math.round(box.y)}px`;
     });
   }
+
+  draw(context: Context, view: View, ink: Ink): void {
+    const shown = this.labelled.filter(({ faded }) => !faded);
+    context.font = font(ink, 0.75, 600);
+    context.fillStyle = ink.text;
+    const sizes = shown.map(({ group }) => ({
+      width: context.measureText(group.label).width,
+      height: 14,
+    }));
+    layOut(shown, sizes, view).forEach((box, at) => {
+      if (box) context.fillText(shown[at].group.label, box.x, box.y + box.height / 2);
+    });
+  }
+}
+
+function layOut(labelled: Labelled[], sizes: Omit<Box, "x" | "y">[], view: View) {
+  const taken: Box[] = [];
+  const isFree = (box: Box) =>
+    box.x >= 0 &&
+    box.y >= 0 &&
+    box.x + box.width <= view.width &&
+    box.y + box.height <= view.height &&
+    !taken.some((other) => overlap(box, other));
+  const pixels = labelled.map(({ core }) => view.pixels(core.positions));
+  const dots = pixels.map((own) => spread(own, Math.ceil(500 / labelled.length)));
+  return labelled.map(({ core }, at): Box | undefined => {
+    // A label among another cluster's dots would be taken for that cluster's.
+    const others = dots.filter((_, index) => index !== at).flat();
+    const [centre] = view.pixels(Float32Array.from(core.centre));
+    const best = spots(pixels[at], centre, sizes[at])
+      .filter(isFree)
+      .map((box) => ({ box, clutter: others.filter((dot) => isBeside(box, dot)).length }))
+      .sort((a, b) => a.clutter - b.clutter)
+      .at(0)?.box;
+    if (best) taken.push(best);
+    return best;
+  });
 }
 
 /** Return the places for a label: above its cluster, below it, and to each side. */

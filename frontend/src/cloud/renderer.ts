@@ -1,16 +1,19 @@
-/** The 3D cloud. It knows nothing of React, and draws only when something has changed. */
+/** The cloud. It knows nothing of React, and draws only when something has changed. */
 
-import { Box3, PolarGridHelper, Scene, Sphere, Vector3, WebGLRenderer } from "three";
-import { OUTLIERS, type Group } from "../clusters/groups";
-import { GREY } from "../clusters/palette";
+import type { Vector3 } from "three";
+import type { Box, Context } from "../plot/axes";
+import type { Ink } from "../plot/ink";
+import { pick } from "../plot/raster";
 import { OrbitCamera } from "./camera";
-import { Dots, drawingOrder } from "./dots";
-import { clearestDirection, coreOf } from "./framing";
-import { Labels, type Labelled } from "./labels";
-import { Projection, type Pixel } from "./picking";
+import { clearestDirection } from "./framing";
+import { listen } from "./gestures";
+import { Labels } from "./labels";
+import { bestPainter, cpuPainter } from "./painters";
+import type { Scene } from "./scene";
+import { packPose, unpackPose, View, type Pixel } from "./view";
 
-/** A press that moves farther than this many pixels is a drag, not a click. */
-const DRAG = 4;
+/** How long the camera must be still before every dot is drawn and its place is reported. */
+const REST_MS = 120;
 
 export interface Hover {
   row: number;
@@ -20,120 +23,197 @@ export interface Hover {
 
 export interface CloudEvents {
   onHover: (hover: Hover | undefined) => void;
-  onPick: (row: number) => void;
-  onLabel: (key: number) => void;
+  onClick: (row: number, event: MouseEvent) => void;
+  onLabel: (key: number, event: MouseEvent) => void;
+  onLasso: (view: View, outline: Pixel[], event: MouseEvent) => void;
+  onCamera: (camera: string) => void;
 }
 
-export function hasWebGL(): boolean {
-  const context = document.createElement("canvas").getContext("webgl2");
-  context?.getExtension("WEBGL_lose_context")?.loseContext();
-  return context !== null;
+export interface Settings {
+  scene: Scene;
+  ink: Ink;
+  flat: boolean;
+  lassoTool: boolean;
+  picked: number[];
 }
 
 export class CloudRenderer {
-  // The dots smooth their own edges, and multisampling is slow without a GPU.
-  private readonly gl = new WebGLRenderer({ alpha: true, antialias: false });
-  private readonly canvas = this.gl.domElement;
-  private readonly camera = new OrbitCamera(this.canvas, () => this.invalidate());
-  private readonly floor = new PolarGridHelper(1, 12, 4, 96, GREY, GREY);
+  private readonly canvas = document.createElement("canvas");
+  private readonly context = this.canvas.getContext("2d", { alpha: false })!;
+  private readonly painter = bestPainter(() => this.invalidate());
   private readonly ring = document.createElement("div");
   private readonly observer = new ResizeObserver(() => this.resize());
-  private readonly scene = new Scene();
-  private readonly dots: Dots;
+  private readonly camera: OrbitCamera;
   private readonly labels: Labels;
+  private readonly unlisten: () => void;
 
-  private clusters: Labelled[] = [];
-  private focus?: Group;
-  private selected?: number;
+  private settings?: Settings;
+  private inspected?: number;
   private hovered?: number;
-  private pressed?: Pixel;
-  private radius = 0;
+  /** Of the dots as last drawn, once the mouse has asked. */
+  private pixels?: Float32Array;
+  /** What the first view shows, until the camera is moved. It is framed again on a resize. */
+  private opening?: Vector3[];
+  private reported?: string;
+  private arrived = false;
+  private resting = 0;
   private request = 0;
 
   constructor(
     private readonly holder: HTMLElement,
-    private readonly positions: Float32Array,
     private readonly events: CloudEvents,
   ) {
-    this.dots = new Dots(positions);
+    const { canvas } = this;
     this.labels = new Labels(events.onLabel);
-    Object.assign(this.floor.material, { transparent: true, opacity: 0.11 });
-    this.scene.add(this.floor, this.dots);
-    this.ring.className = "cloud-ring selected";
-    holder.append(this.canvas, this.labels.element, this.ring);
+    this.ring.className = "ring selected";
+    this.ring.hidden = true;
+    holder.append(canvas, this.labels.element, this.ring);
+    this.camera = new OrbitCamera(canvas, () => this.moved());
     this.camera.setAspect(holder.clientWidth / holder.clientHeight || 1);
-    this.listen();
+    this.unlisten = listen(holder, canvas, {
+      isLassoTool: () => !!this.settings?.lassoTool,
+      onHover: (at) => this.hover(at && this.rowAt(at)),
+      onClick: (at, event) => {
+        const row = this.rowAt(at);
+        if (row !== undefined) events.onClick(row, event);
+      },
+      onLasso: (outline, event) => {
+        this.report();
+        events.onLasso(this.view(), outline, event);
+      },
+    });
+    canvas.tabIndex = 0;
+    canvas.role = "application";
+    canvas.ariaLabel =
+      "Cloud of glitches. Shift and the arrows turn it, plus and minus zoom, Home resets.";
+    canvas.addEventListener("keydown", (event) => this.press(event));
     this.observer.observe(holder);
   }
 
-  /** Colour the points. A newly highlighted group is flown to. */
-  show(groups: Group[], focus: Group | undefined): void {
-    const refocused = focus?.key !== this.focus?.key;
-    const clusters = groups.filter((group) => group.key !== OUTLIERS);
-    this.focus = focus;
-    this.clusters = drawingOrder(clusters.length ? clusters : groups, focus)
-      .reverse()
-      .map((group) => ({ group, core: coreOf(this.positions, group.members) }));
-    this.dots.paint(groups, focus);
-    this.labels.show(this.clusters, focus);
-    if (!this.radius) this.arrange();
-    else if (refocused) this.frame(this.camera.direction, true);
+  get packedCamera(): string {
+    return packPose(this.camera.pose);
+  }
+
+  show(settings: Settings): void {
+    const { scene, flat } = settings;
+    if (scene !== this.settings?.scene) {
+      this.painter.forget?.();
+      this.labels.show(scene.labelled);
+      this.camera.setScale(scene.radius);
+      this.hover(undefined);
+    }
+    this.settings = settings;
+    this.camera.flat = flat;
     this.invalidate();
   }
 
-  select(row: number | undefined): void {
-    this.selected = row;
-    this.invalidate();
+  inspect(row: number | undefined): void {
+    this.inspected = row;
+    this.placeRing();
   }
 
-  resetView(animate = true): void {
-    const cores = this.clusters.map(({ core }) => core);
-    this.frame(clearestDirection(cores, this.camera.slope), animate);
+  /** Go to the camera of a link or, with none, to the selection or the whole cloud. */
+  visit(camera: string | undefined, toSelection: boolean): void {
+    const [pose, first] = [unpackPose(camera), !this.arrived];
+    this.arrived = true;
+    if (pose && camera === this.reported) return;
+    if (pose) this.jump(() => this.camera.moveTo(pose, false));
+    else if (!first) this.frame(this.subject(toSelection), this.camera.direction, true);
+    else {
+      const points = this.subject(toSelection);
+      this.jump(() => this.frame(points, this.clearest(), false));
+      this.opening = points;
+    }
+    this.reported = pose && camera;
+  }
+
+  flyToSelection(): void {
+    this.frame(this.subject(true), this.camera.direction, true);
+  }
+
+  resetView(): void {
+    this.frame(this.subject(false), this.clearest(), true);
+  }
+
+  drawFigure(context: Context, { x, y, width, height }: Box, ink: Ink): void {
+    const view = new View(this.camera.pose, this.camera.flat, width, height);
+    context.save();
+    context.translate(x, y);
+    cpuPainter.paint(context, this.settings!.scene.dots, view, this.dotScale(view), ink.canvas);
+    this.labels.draw(context, view, ink);
+    context.restore();
   }
 
   dispose(): void {
     cancelAnimationFrame(this.request);
+    clearTimeout(this.resting);
+    this.unlisten();
     this.observer.disconnect();
     this.camera.dispose();
-    this.gl.dispose();
-    this.gl.forceContextLoss(); // frees every buffer, and browsers allow only a few contexts
+    this.painter.dispose?.();
     this.holder.replaceChildren();
   }
 
-  private everything(): Vector3[] {
-    return this.clusters.flatMap(({ core }) => core.points);
+  private subject(selection: boolean): Vector3[] {
+    const { scene } = this.settings!;
+    const points = selection ? scene.selected() : [];
+    return points.length ? points : scene.everything();
   }
 
-  private arrange(): void {
-    const points = this.everything();
+  private clearest(): Vector3 {
+    const { cores } = this.settings!.scene;
+    return cores.length ? clearestDirection(cores, this.camera.slope) : this.camera.direction;
+  }
+
+  private frame(points: Vector3[], direction: Vector3, animate: boolean): void {
     if (!points.length) return;
-    const box = new Box3().setFromPoints(points);
-    const { center, radius } = new Sphere().setFromPoints(points);
-    this.radius = radius || 1;
-    this.floor.position.set(center.x, box.min.y - 0.05 * radius, center.z);
-    this.floor.scale.setScalar(this.radius);
-    this.camera.setScale(this.radius);
-    this.resetView(false);
+    // Stopping short of a tight cluster keeps some of its surroundings in view.
+    const least = this.settings!.scene.radius;
+    this.camera.moveTo(this.camera.framing(points, direction, least), animate);
   }
 
-  private frame(direction: Vector3, animate: boolean): void {
-    const points = this.focus
-      ? coreOf(this.positions, this.focus.members).points
-      : this.everything();
-    // Stopping short of a tight cluster keeps some of its surroundings in view.
-    if (points.length) this.camera.frame(points, direction, 1.5 * this.radius, animate);
+  /** Make a move that is not the analyst's, and so is not reported. */
+  private jump(move: () => void): void {
+    move();
+    clearTimeout(this.resting);
+    this.resting = 0;
+  }
+
+  private moved(): void {
+    this.opening = undefined;
+    this.invalidate();
+    clearTimeout(this.resting);
+    const rest = () => {
+      const busy = this.camera.held || this.camera.flying;
+      this.resting = busy ? window.setTimeout(rest, REST_MS) : 0;
+      if (busy) return;
+      this.report();
+      if (this.settings!.scene.dots.rows.length > this.painter.budget) this.invalidate();
+    };
+    this.resting = window.setTimeout(rest, REST_MS);
+  }
+
+  private report(): void {
+    this.opening = undefined;
+    this.events.onCamera((this.reported = this.packedCamera));
   }
 
   private resize(): void {
     const { clientWidth: width, clientHeight: height } = this.holder;
     if (!width || !height) return;
-    this.gl.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
+    const ratio = Math.min(devicePixelRatio, 2);
+    this.canvas.width = Math.round(width * ratio);
+    this.canvas.height = Math.round(height * ratio);
+    this.context.scale(ratio, ratio);
     this.camera.setAspect(width / height);
-    if (!this.camera.moved) this.frame(this.camera.direction, false);
+    const { opening } = this;
+    if (opening) this.jump(() => this.frame(opening, this.camera.direction, false));
+    this.opening = opening;
     this.draw(); // at once: resizing has cleared the canvas
   }
 
   private invalidate(): void {
+    this.pixels = undefined;
     this.request ||= requestAnimationFrame(() => {
       this.request = 0;
       this.camera.advance();
@@ -142,66 +222,70 @@ export class CloudRenderer {
   }
 
   private draw(): void {
-    const projection = this.projection();
-    const { scale, focalDistance } = this.dots.material.uniforms;
-    const room = Math.max(1, Math.sqrt(projection.height / 800));
-    const closeness = Math.min(1.5, Math.max(1, ((3 * this.radius) / this.camera.distance) ** 0.3));
-    scale.value = this.gl.getPixelRatio() * room * closeness;
-    focalDistance.value = this.camera.distance;
-    this.gl.render(this.scene, this.camera.lens);
-    this.labels.place(projection);
-    const pixel = this.pixelOf(this.selected, projection);
+    if (!this.settings) return;
+    if (!this.camera.flying) {
+      cancelAnimationFrame(this.request); // this frame answers it
+      this.request = 0;
+    }
+    const { scene, ink, flat, picked } = this.settings;
+    const { context, painter } = this;
+    const view = this.view();
+    const dots = this.resting ? scene.moving(painter.budget) : scene.dots;
+    painter.paint(context, dots, view, this.dotScale(view), ink.canvas);
+    if (!flat) scene.drawFloor(context, view, ink);
+    context.save();
+    context.beginPath();
+    for (const { x, y } of view.pixels(scene.positionsOf(picked))) context.rect(x - 4, y - 4, 8, 8);
+    Object.assign(context, { strokeStyle: ink.text, lineWidth: 1.25 }).stroke();
+    context.restore();
+    this.labels.place(view);
+    this.placeRing();
+  }
+
+  private dotScale({ height, pose }: View): number {
+    const closeness = (3 * this.settings!.scene.radius) / pose.eye.distanceTo(pose.target);
+    return Math.max(1, Math.sqrt(height / 700)) * Math.min(1.5, Math.max(1, closeness ** 0.3));
+  }
+
+  private view(): View {
+    const { clientWidth: width, clientHeight: height } = this.holder;
+    return new View(this.camera.pose, this.camera.flat, width, height);
+  }
+
+  private pixelOf(row: number | undefined): Pixel | undefined {
+    if (row === undefined || !this.settings) return undefined;
+    return this.view()
+      .pixels(this.settings.scene.positionsOf([row]))
+      .at(0);
+  }
+
+  private placeRing(): void {
+    const pixel = this.pixelOf(this.inspected);
     this.ring.hidden = !pixel;
     if (pixel) Object.assign(this.ring.style, { left: `${pixel.x}px`, top: `${pixel.y}px` });
   }
 
-  private projection(): Projection {
-    return new Projection(this.camera.lens, this.holder.clientWidth, this.holder.clientHeight);
-  }
-
-  private pixelOf(row: number | undefined, projection: Projection): Pixel | undefined {
-    if (row === undefined) return undefined;
-    return projection.pixel(new Vector3().fromArray(this.positions, 3 * row));
-  }
-
-  private rowAt({ offsetX: x, offsetY: y }: MouseEvent): number | undefined {
-    return this.projection().pick(this.positions, this.dots.rows, { x, y });
+  private rowAt({ x, y }: Pixel): number | undefined {
+    const { rows, positions } = this.settings!.scene.dots;
+    return rows[pick((this.pixels ??= this.view().project(positions)), x, y) ?? -1];
   }
 
   private hover(row: number | undefined): void {
     if (row === this.hovered) return;
     this.hovered = row;
-    const projection = this.projection();
-    const pixel = this.pixelOf(row, projection);
+    const pixel = this.pixelOf(row);
+    const { clientWidth: width, clientHeight: height } = this.holder;
     this.canvas.classList.toggle("pointing", pixel !== undefined);
-    this.events.onHover(
-      pixel && { row: row!, at: { x: pixel.x / projection.width, y: pixel.y / projection.height } },
-    );
+    this.events.onHover(pixel && { row: row!, at: { x: pixel.x / width, y: pixel.y / height } });
   }
 
-  private listen(): void {
-    const { canvas } = this;
-    canvas.tabIndex = 0;
-    canvas.role = "application";
-    canvas.ariaLabel = "Cloud of glitches. Arrow keys orbit, plus and minus zoom, Home resets.";
-    canvas.addEventListener("webglcontextrestored", () => this.invalidate());
-    canvas.addEventListener("pointerdown", ({ x, y }) => (this.pressed = { x, y }));
-    canvas.addEventListener("pointerleave", () => this.hover(undefined));
-    canvas.addEventListener("wheel", () => this.hover(undefined), { passive: true });
-    canvas.addEventListener("pointermove", (event) =>
-      this.hover(event.buttons ? undefined : this.rowAt(event)),
-    );
-    canvas.addEventListener("click", (event) => {
-      const { x, y } = this.pressed ?? event;
-      const row = Math.hypot(event.x - x, event.y - y) <= DRAG ? this.rowAt(event) : undefined;
-      if (row !== undefined) this.events.onPick(row);
-    });
-    canvas.addEventListener("keydown", (event) => {
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (event.key === "Home") this.resetView();
-      else if (!this.camera.press(event.key)) return;
-      event.preventDefault();
-      this.hover(undefined);
-    });
+  private press(event: KeyboardEvent): void {
+    // With a glitch open, the plain arrows step through the selection.
+    const steps = this.inspected !== undefined && event.key.startsWith("Arrow") && !event.shiftKey;
+    if (event.ctrlKey || event.metaKey || event.altKey || steps) return;
+    if (event.key === "Home") this.resetView();
+    else if (!this.camera.press(event.key)) return;
+    event.preventDefault();
+    this.hover(undefined);
   }
 }

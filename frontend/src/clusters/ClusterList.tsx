@@ -1,81 +1,90 @@
-import { useEffect, useRef, type ReactNode } from "react";
-import type { Run } from "../api/client";
-import type { Cut } from "../api/clusters";
-import type { Points } from "../api/runs";
+import { Merge } from "lucide-react";
+import { useMemo } from "react";
+import { mergeClusters } from "../api/clusters";
+import { useEdit } from "../api/edits";
+import { useExploration } from "../explore/exploration";
 import { Thumbnails } from "../glitches/Thumbnail";
-import { go, usePlace } from "../state/navigation";
-import { count, percent } from "../ui/format";
-import { Swatch } from "../ui/marks";
+import { BY_CLUSTER, passing } from "../selection/filter";
+import { chooseCluster } from "../state/filtering";
+import { useKeys } from "../ui/keys";
 import { ClusterDetail, SAMPLES } from "./ClusterDetail";
 import { CutControls } from "./CutControls";
-import { OUTLIERS, spread, type Group, type Grouping } from "./groups";
-import { LabelHistory } from "./LabelHistory";
-import "./clusters.css";
+import { Entry } from "./Entry";
+import { OUTLIERS, spread, tally } from "./groups";
 
-interface Props {
-  run: Run;
-  cut: Cut;
-  points: Points;
-  grouping: Grouping;
-}
+export function ClusterList() {
+  const { run, cut, table, clusters, filters, selection } = useExploration();
+  const chosen = filters.cluster ?? [];
+  const counts = useMemo(
+    () => tally(clusters, passing(selection.failed, BY_CLUSTER)),
+    [clusters, selection],
+  );
+  const strays = useMemo(() => {
+    const members = clusters.list.at(-1)!.members.filter((row) => table.hasScan[row]);
+    return spread(members, 3 * SAMPLES).map((row) => table.id[row]);
+  }, [clusters, table]);
 
-export function ClusterList({ run, cut, points, grouping }: Props) {
-  const outliers = grouping.groups.get(OUTLIERS);
-  const strays = spread(outliers?.members ?? [], 3 * SAMPLES).map((row) => points.id[row]);
+  const keys = [...clusters.groups.keys()];
+  const step = (by: number) => {
+    const at = keys.indexOf(chosen[0]);
+    chooseCluster(keys.at(at < 0 ? Math.min(by, 0) : (at + by) % keys.length)!);
+  };
+  useKeys({ "[": () => step(-1), "]": () => step(1) });
+
   return (
-    <section className="panel clusters" aria-label="Clusters">
-      <CutControls run={run} cut={cut} />
+    <>
+      <CutControls />
       <ul className="scrolls">
-        {cut.items.map((cluster) => {
-          const group = grouping.groups.get(cluster.id);
+        {clusters.list.map((group, at) => {
+          const cluster = cut.items.at(at);
+          const open = chosen.length === 1 && chosen[0] === group.key;
           return (
-            group && (
-              <Entry key={group.key} run={run} group={group} samples={cluster.typical}>
-                <ClusterDetail run={run} cluster={cluster} all={cut.items} />
+            group.members.length > 0 && (
+              <Entry
+                key={group.key}
+                group={group}
+                passing={counts[at]}
+                chosen={chosen.includes(group.key)}
+                aside={cluster?.name && <small>{cluster.id}</small>}
+                onChoose={(more) => chooseCluster(group.key, more)}
+              >
+                {!open ? (
+                  <Thumbnails
+                    ids={(cluster?.typical ?? strays).slice(0, SAMPLES)}
+                    run={run.id}
+                    quiet
+                  />
+                ) : cluster ? (
+                  <ClusterDetail cluster={cluster} group={group} />
+                ) : (
+                  <>
+                    <p className="muted">These fit in no cluster. A new family may begin here.</p>
+                    <Thumbnails ids={strays} run={run.id} />
+                  </>
+                )}
               </Entry>
             )
           );
         })}
-        {outliers && (
-          <Entry run={run} group={outliers} samples={strays}>
-            <p className="muted">These fit in no cluster. A new family may begin here.</p>
-            <Thumbnails ids={strays} run={run.id} />
-          </Entry>
-        )}
       </ul>
-      <LabelHistory />
-    </section>
+      <MergeBar ids={chosen.filter((key) => key !== OUTLIERS && clusters.groups.has(key))} />
+    </>
   );
 }
 
-function Entry(props: { run: Run; group: Group; samples: number[]; children: ReactNode }) {
-  const { run, group, samples, children } = props;
-  const open = usePlace().cluster?.[0] === group.key;
-  const item = useRef<HTMLLIElement>(null);
-  useEffect(() => {
-    if (open) item.current!.scrollIntoView({ block: "nearest" });
-  }, [open]);
-
-  const size = group.members.length;
-  const named = group.key !== OUTLIERS && group.title === group.label;
+function MergeBar({ ids }: { ids: number[] }) {
+  const { cut } = useExploration();
+  const { allowed, busy, apply } = useEdit();
+  if (ids.length < 2 || !allowed) return null;
   return (
-    <li ref={item} className="cluster">
+    <footer className="merge-bar">
       <button
-        className="row"
-        aria-expanded={open}
-        onClick={() => go({ cluster: open ? undefined : [group.key], preview: undefined })}
+        className="button"
+        disabled={busy}
+        onClick={() => void apply(mergeClusters(ids), cut.revision)}
       >
-        <Swatch colour={group.colour} />
-        <b className="clipped" title={group.title}>
-          {group.title}
-        </b>
-        {named && <small>{group.key}</small>}
-        <span className="pushed figures size">{count(size)}</span>
-        <small className="share">{percent(size / run.glitches)}</small>
+        <Merge /> Merge these {ids.length} clusters
       </button>
-      <div className="stack">
-        {open ? children : <Thumbnails ids={samples.slice(0, SAMPLES)} run={run.id} quiet />}
-      </div>
-    </li>
+    </footer>
   );
 }

@@ -1,33 +1,24 @@
-import { Info, SearchX, X } from "lucide-react";
-import { useMemo } from "react";
-import type { Run } from "../api/client";
-import { useSweepLabels } from "../api/diagnostics";
-import type { Points } from "../api/runs";
+import { Info, SearchX } from "lucide-react";
+import { useRef } from "react";
 import { Cloud } from "../cloud/Cloud";
-import { groupBySweep, type Grouping } from "../clusters/groups";
-import { PreviewBar } from "../diagnostics/PreviewBar";
-import { ScanSheet } from "../glitches/ScanSheet";
-import { go, usePlace } from "../state/navigation";
-import { Choice } from "../ui/Choice";
-import { glitches } from "../ui/format";
-import { Swatch } from "../ui/marks";
+import type { CloudRenderer } from "../cloud/renderer";
+import { hasAny } from "../selection/table";
+import { GlitchTable } from "../sheet/GlitchTable";
+import { ScanSheet } from "../sheet/ScanSheet";
+import { usePlace } from "../state/navigation";
+import { Timeline } from "../timeline/Timeline";
 import { Notice } from "../ui/Notice";
+import { Chips } from "./Chips";
+import { useExploration } from "./exploration";
+import { useShown } from "./shown";
+import { Toolbar } from "./Toolbar";
 
-interface Props {
-  run: Run;
-  points: Points;
-  grouping: Grouping;
-}
-
-/** The middle of the page: the run's glitches as a cloud, or as a sheet of scans. */
-export function Stage({ run, points, grouping: own }: Props) {
-  const { view, show, cluster, glitch, ...place } = usePlace();
-  const preview = run.has_map ? place.preview : undefined;
-  const sweep = useSweepLabels(run, preview);
-  const grouping = useMemo(() => (sweep.data ? groupBySweep(sweep.data) : own), [sweep.data, own]);
-  const focus = cluster === undefined || preview ? undefined : own.groups.get(cluster[0]);
-  const row = useMemo(() => points.id.indexOf(glitch ?? -1), [points, glitch]);
-  const asCloud = run.has_map && (show === "cloud" || view === "diagnostics");
+/** The middle of the page: the selection as a cloud, a sheet or a table, over its timeline. */
+export function Stage() {
+  const { run, table } = useExploration();
+  const exploring = usePlace().view === "explore";
+  const { shown } = useShown();
+  const rendererRef = useRef<CloudRenderer>(null);
 
   if (!run.glitches) {
     return (
@@ -41,55 +32,20 @@ export function Stage({ run, points, grouping: own }: Props) {
   }
   return (
     <section className="stage" aria-label="Glitches">
-      <header className="row">
-        {run.has_map && view === "explore" && (
-          <Choice
-            label="Show as"
-            options={[
-              ["cloud", "Cloud"],
-              ["scans", "Scans"],
-            ]}
-            value={show}
-            onChange={(show) => go({ show })}
-          />
-        )}
-        {focus && (
-          <button
-            className="button chip"
-            title="Show all"
-            onClick={() => go({ cluster: undefined })}
-          >
-            <Swatch colour={focus.colour} />
-            <span className="clipped">{focus.title}</span>
-            <X />
-          </button>
-        )}
-        <span className="muted">{glitches(focus?.members.length ?? run.glitches)}</span>
-      </header>
+      {exploring && <Toolbar camera={() => rendererRef.current?.packedCamera} />}
       {run.note && (
         <p className="stage-note">
           <Info />
           {run.note}
         </p>
       )}
-      {asCloud ? (
-        <Cloud
-          run={run}
-          points={points}
-          grouping={grouping}
-          focus={focus}
-          selected={row < 0 ? undefined : row}
-        />
-      ) : (
-        <ScanSheet
-          key={focus?.key}
-          run={run}
-          points={points}
-          grouping={grouping}
-          rows={focus?.members}
-        />
-      )}
-      {preview && <PreviewBar run={run} preview={preview} error={sweep.error} />}
+      <div className="stage-body">
+        <Chips />
+        {shown === "cloud" && <Cloud rendererRef={rendererRef} />}
+        {shown === "scans" && <ScanSheet />}
+        {shown === "table" && <GlitchTable />}
+      </div>
+      {exploring && hasAny(table.time) && <Timeline />}
     </section>
   );
 }

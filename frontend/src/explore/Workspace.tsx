@@ -1,16 +1,17 @@
 import { ChartNoAxesColumn } from "lucide-react";
-import { useMemo } from "react";
 import type { Run } from "../api/client";
 import { useCut, type Cut } from "../api/clusters";
-import { usePoints, type Points } from "../api/runs";
-import { ClusterList } from "../clusters/ClusterList";
-import { groupByCluster } from "../clusters/groups";
+import { usePoints, type Points } from "../api/columns";
 import { DiagnosticsView } from "../diagnostics/DiagnosticsView";
 import { Inspector } from "../glitches/Inspector";
+import { TimeInspector } from "../glitches/TimeInspector";
 import { go, usePlace } from "../state/navigation";
 import { Notice, Waiting } from "../ui/Notice";
-import { RunSummary } from "./RunSummary";
+import { ExplorationContext, useExploration, useNewExploration } from "./exploration";
+import { Lists } from "./Lists";
+import { Overview } from "./Overview";
 import { Stage } from "./Stage";
+import { useStepping } from "./stepping";
 import "./explore.css";
 
 /** Explore and Diagnostics, which share one cloud so that it keeps its camera between them. */
@@ -33,23 +34,25 @@ export function Workspace({ run }: { run: Run }) {
 }
 
 function Panels({ run, points, cut }: { run: Run; points: Points; cut: Cut }) {
-  const { view, glitch } = usePlace();
-  const grouping = useMemo(() => groupByCluster(cut), [cut]);
-  const exploring = view === "explore";
+  const exploring = usePlace().view === "explore";
+  const exploration = useNewExploration(run, points, cut);
   return (
-    <>
+    <ExplorationContext value={exploration}>
       {exploring ? (
-        run.has_map && <ClusterList run={run} cut={cut} points={points} grouping={grouping} />
+        run.glitches > 0 && <Lists />
       ) : (
-        <DiagnosticsView run={run} cut={cut} grouping={grouping} />
+        <DiagnosticsView run={run} cut={cut} grouping={exploration.clusters} />
       )}
-      <Stage run={run} points={points} grouping={grouping} />
-      {exploring &&
-        (glitch ? (
-          <Inspector id={glitch} run={run.id} groups={grouping.groups} />
-        ) : (
-          <RunSummary run={run} />
-        ))}
-    </>
+      <Stage />
+      {exploring && <Details />}
+    </ExplorationContext>
   );
+}
+
+function Details() {
+  const { glitch, at, at_ifo } = usePlace();
+  const { run } = useExploration();
+  const stepper = useStepping();
+  if (at !== undefined) return <TimeInspector gps={at} ifo={at_ifo} />;
+  return glitch ? <Inspector id={glitch} run={run.id} stepper={stepper} /> : <Overview />;
 }

@@ -1,22 +1,24 @@
-import { X } from "lucide-react";
-import type { Glitch } from "../api/client";
-import { useGlitch } from "../api/glitches";
-import { OUTLIERS, type Group } from "../clusters/groups";
+import { ChevronLeft, ChevronRight, ImageOff, X } from "lucide-react";
+import { use } from "react";
+import { useGlitch, useScanAt, type GlitchDetail } from "../api/glitches";
+import { useLabelSteps } from "../api/labels";
+import { ExplorationContext } from "../explore/exploration";
+import type { Stepper } from "../explore/stepping";
+import { rowOf } from "../selection/table";
 import { go } from "../state/navigation";
-import { figure, isKnown, percent, utc, withUnit } from "../ui/format";
-import { GpsTime } from "../ui/GpsTime";
-import { Fact, Simulated, Swatch } from "../ui/marks";
+import { count, isKnown, moment } from "../ui/format";
+import { Simulated } from "../ui/marks";
 import { Waiting } from "../ui/Notice";
-import { Scans } from "./Scans";
+import { useSettled } from "../ui/useSettled";
+import { LookAlikes } from "./LookAlikes";
+import { Parameters, Verdict } from "./Parameters";
+import { ScanPanels } from "./Scans";
+import { scansOf } from "./scanSet";
+import { Series } from "./Series";
+import { When } from "./When";
 import "./glitches.css";
 
-interface Props {
-  id: number;
-  run?: number;
-  groups?: Map<number, Group>;
-}
-
-export function Inspector({ id, run, groups }: Props) {
+export function Inspector({ id, run, stepper }: { id: number; run?: number; stepper?: Stepper }) {
   const query = useGlitch(id, run);
   const detail = query.data;
   const glitch = detail?.glitch;
@@ -26,45 +28,19 @@ export function Inspector({ id, run, groups }: Props) {
         <h2>Glitch {glitch?.id ?? id}</h2>
         {glitch?.ifo && <span className="badge">{glitch.ifo}</span>}
         {glitch?.simulated && <Simulated />}
-        <button
-          className="button icon pushed"
-          title="Close the inspector"
-          onClick={() => go({ glitch: undefined })}
-        >
-          <X />
-        </button>
-      </header>
-      {detail && glitch ? (
-        <div className="stack scrolls">
-          {isKnown(glitch.time) && (
-            <div className="inspector-time">
-              <GpsTime key={glitch.id} time={glitch.time} />
-              <small>{detail.utc && utc(detail.utc)}</small>
-            </div>
-          )}
-          <Scans detail={detail} run={run} />
-          <dl className="facts">
-            <Family glitch={glitch} groups={groups} />
-            {isKnown(glitch.snr) && <Fact name="SNR">{figure(glitch.snr)}</Fact>}
-            {isKnown(glitch.frequency) && (
-              <Fact name="Frequency">{withUnit(glitch.frequency, "Hz")}</Fact>
-            )}
-            {isKnown(glitch.duration) && (
-              <Fact name="Duration">{withUnit(glitch.duration, "s")}</Fact>
-            )}
-            {isKnown(glitch.q) && <Fact name="Q">{figure(glitch.q)}</Fact>}
-            {isKnown(detail.scan_q) && <Fact name="Q of the scans">{figure(detail.scan_q)}</Fact>}
-            {glitch.reference_label && (
-              <Fact name="Reference label" hint="The class that the imported file gave">
-                {glitch.reference_label}
-              </Fact>
-            )}
-            {glitch.source_id && <Fact name="Source id">{glitch.source_id}</Fact>}
-          </dl>
-          {run && glitch.run === null && (
-            <p className="muted">This glitch is in the catalog, but not in run {run}.</p>
-          )}
+        <div className="row pushed">
+          {stepper && <Steps {...stepper} />}
+          <button
+            className="button icon"
+            title="Close the inspector"
+            onClick={() => go({ glitch: undefined })}
+          >
+            <X />
+          </button>
         </div>
+      </header>
+      {detail ? (
+        <Body id={id} run={run} detail={detail} />
       ) : (
         <Waiting what="the glitch" queries={[query]} />
       )}
@@ -72,41 +48,84 @@ export function Inspector({ id, run, groups }: Props) {
   );
 }
 
-/** What a person called the glitch, and apart from that what the run made of it. */
-function Family({ glitch, groups }: { glitch: Glitch; groups: Props["groups"] }) {
-  const group = isKnown(glitch.novelty) && groups?.get(glitch.cluster ?? OUTLIERS);
+function Steps({ at, length, step }: Stepper) {
+  const where =
+    at < 0 ? "This glitch is not in the selection" : `This is ${count(at + 1)} of ${count(length)}`;
   return (
     <>
-      {group && (
-        <Fact name="Cluster">
-          <button
-            className="row link"
-            title="Highlight its cluster"
-            onClick={() => go({ cluster: [group.key], preview: undefined })}
-          >
-            <Swatch colour={group.colour} />
-            {glitch.cluster ?? "Outlier"}
-          </button>
-        </Fact>
-      )}
-      {glitch.label || !glitch.suggested_label ? (
-        <Fact name="Label">{glitch.label ?? <span className="muted">None</span>}</Fact>
-      ) : null}
-      {glitch.suggested_label && glitch.suggested_label !== glitch.label && (
-        <Fact name="Suggested label" hint="The name of its cluster; no one has given it this label">
-          {glitch.suggested_label}
-        </Fact>
-      )}
-      {isKnown(glitch.confidence) && (
-        <Fact name="Confidence" hint="The share of its nearest neighbours that are in its cluster">
-          {percent(glitch.confidence)}
-        </Fact>
-      )}
-      {isKnown(glitch.novelty) && (
-        <Fact name="Novelty" hint="Higher when it is less like any other glitch">
-          {figure(glitch.novelty)}
-        </Fact>
-      )}
+      <button
+        className="button icon"
+        title={`Previous (←). ${where}`}
+        disabled={at === 0 || !length}
+        onClick={() => step(-1)}
+      >
+        <ChevronLeft />
+      </button>
+      <button
+        className="button icon"
+        title={`Next (→). ${where}`}
+        disabled={at === length - 1 || !length}
+        onClick={() => step(1)}
+      >
+        <ChevronRight />
+      </button>
     </>
+  );
+}
+
+/** While `detail` is still that of the glitch before, only the scans have moved on to `id`. */
+function Body({ id, run, detail }: { id: number; run?: number; detail: GlitchDetail }) {
+  const { glitch } = detail;
+  const exploration = use(ExplorationContext);
+  const table = exploration?.table;
+  const early = table?.hasScan[rowOf(table, id) ?? -1];
+  const scans = scansOf(detail, run, early ? id : glitch.id);
+  // What takes a worker or a search waits until the analyst has stopped stepping.
+  const [resting] = useSettled(glitch.id, 250);
+  const rested = resting === id;
+  const drawn = useScanAt(glitch.time ?? 0, glitch.ifo ?? undefined, rested && detail.has_strain);
+  return (
+    <div className="stack scrolls">
+      {isKnown(glitch.time) && (
+        <When gps={glitch.time} utc={detail.utc} local={detail.local_time} />
+      )}
+      {glitch.no_scan ? (
+        <p className="callout">
+          <ImageOff />
+          It has no scan: {glitch.no_scan}.
+        </p>
+      ) : (
+        <ScanPanels scans={scans} origin="the peak" />
+      )}
+      <Verdict glitch={glitch} />
+      <Parameters detail={detail} />
+      {run && glitch.run === null && (
+        <p className="muted">This glitch is in the catalog, but not in run {run}.</p>
+      )}
+      {exploration && isKnown(glitch.novelty) && <LookAlikes id={glitch.id} enabled={rested} />}
+      {detail.has_strain && <Series query={drawn} about={scans} />}
+      {rested && <LabelSteps id={id} />}
+    </div>
+  );
+}
+
+function LabelSteps({ id }: { id: number }) {
+  const { data: steps, error } = useLabelSteps(id);
+  return (
+    <section aria-label="Label history">
+      <header className="row">
+        <h3>Label history</h3>
+      </header>
+      {error && <p className="refusal">{error.message}</p>}
+      {steps?.length === 0 && <p className="muted">No one has labelled it.</p>}
+      <ol className="steps breaks">
+        {steps?.map(({ event, before, after, author, created, description }) => (
+          <li key={event}>
+            {before ?? "No label"} → {after ?? "no label"}
+            <small>{[author, moment(created), description].filter(Boolean).join(" · ")}</small>
+          </li>
+        ))}
+      </ol>
+    </section>
   );
 }

@@ -1,5 +1,6 @@
 import { Search } from "lucide-react";
 import { useEffect, useRef, useState, type FormEvent, type KeyboardEvent } from "react";
+import { useKeys } from "../ui/keys";
 import { TimeAnswer } from "./TimeAnswer";
 import "./search.css";
 
@@ -17,18 +18,10 @@ export function TimeSearch() {
     };
     document.addEventListener("pointerdown", closeFromOutside, listening);
     document.addEventListener("focusin", closeFromOutside, listening);
-    document.addEventListener(
-      "keydown",
-      (event) => {
-        if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
-        event.preventDefault();
-        input.current?.focus();
-        input.current?.select();
-      },
-      listening,
-    );
     return () => listening.abort();
   }, []);
+
+  useKeys({ "/": () => input.current?.select() });
 
   const submit = (event: FormEvent) => {
     event.preventDefault();
@@ -39,7 +32,11 @@ export function TimeSearch() {
     input.current?.focus();
   };
   const navigate = (event: KeyboardEvent) => {
-    if (event.key === "Escape") close();
+    if (event.key === "Escape") {
+      event.preventDefault();
+      if (asked) close();
+      else input.current?.blur();
+    }
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!by) return;
     event.preventDefault();
@@ -55,16 +52,21 @@ export function TimeSearch() {
           ref={input}
           className="field"
           aria-label="GPS time or date"
-          placeholder="Look up a GPS time or date"
+          placeholder="GPS time or date"
           autoComplete="off"
           spellCheck={false}
           maxLength={100}
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={({ target, nativeEvent }) => {
+            setText(target.value);
+            if ((nativeEvent as InputEvent).inputType === "insertFromPaste") {
+              setAsked(target.value.trim() || undefined);
+            }
+          }}
         />
         <kbd aria-hidden>/</kbd>
       </form>
-      {asked && <TimeAnswer asked={asked} onOpen={close} />}
+      {asked && <TimeAnswer asked={asked} onOpen={() => setAsked(undefined)} />}
     </div>
   );
 }

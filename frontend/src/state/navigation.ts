@@ -32,7 +32,15 @@ function subscribe(listener: () => void) {
 
 export const currentPlace = () => place;
 export const usePlace = (): Place => useSyncExternalStore(subscribe, currentPlace);
-export const linkTo = (to: Place) => location.origin + location.pathname + formatPlace(to);
+
+let current: number | undefined;
+
+/** A link to a view of a run names that run, so that it shows the same after a retraining. */
+export function linkTo(to: Place): string {
+  const ofRun = to.view === "explore" && formatPlace(to) !== "";
+  const run = to.run ?? (ofRun ? current : undefined);
+  return location.origin + location.pathname + formatPlace({ ...to, run });
+}
 
 let written = -Infinity;
 
@@ -89,6 +97,16 @@ export function explore({ ids, ...sight }: Sight & { ids?: Iterable<number> }): 
 
 /** Show a run, or with no id whichever is current. Clusters and the map do not carry over. */
 export function openRun(run: number | undefined, change: Partial<Place> = {}): void {
-  const ofTheRun = { cluster: undefined, preview: undefined, lasso: undefined, camera: undefined };
-  go({ run, ...ofTheRun, ...change });
+  go({ run, ...ANOTHER_RUN, ...change });
+}
+
+const ANOTHER_RUN = { cluster: undefined, preview: undefined, lasso: undefined, camera: undefined };
+
+/** Say which run is current. A page that shows it moves on to the next when there is one. */
+export function follow(run: number): void {
+  const moved = current !== undefined && current !== run && place.run === undefined;
+  current = run;
+  if (moved) publish({ ...place, ...ANOTHER_RUN });
+  else if (place.run === run) publish({ ...place, run: undefined });
+  write();
 }

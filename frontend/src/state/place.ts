@@ -47,6 +47,8 @@ export interface Place extends Filters, Choices {
   preview?: Sweep;
   /** Only these glitches, packed by `packIds`. */
   ids?: string;
+  /** Glitches picked by hand, packed in the same way. They filter nothing. */
+  picks?: string;
   /** Outlines drawn on the cloud, each packed by `packLasso`. */
   lasso?: string[];
   /** Packed by `packPose`. */
@@ -91,7 +93,7 @@ export function parsePlace(link: string): Place {
     if (text(name).trim() && Number.isFinite(+text(name))) place[name] = +text(name);
   }
   for (const name of DETECTORS) if (/^[A-Z0-9]{2}$/.test(text(name))) place[name] = text(name);
-  for (const name of ["ids", "camera"] as const) if (text(name)) place[name] = text(name);
+  for (const name of ["ids", "picks", "camera"] as const) if (text(name)) place[name] = text(name);
   for (const name of ["family", "lasso"] as const) {
     const values = query.getAll(name).filter(Boolean);
     if (values.length) place[name] = values;
@@ -106,7 +108,7 @@ export function parsePlace(link: string): Place {
   return place;
 }
 
-export function formatPlace({ ids, preview, own, ...place }: Place): string {
+export function formatPlace({ ids, picks, preview, own, ...place }: Place): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries({ ...place, ...own })) {
     const usual = (CHOICES as Record<string, readonly string[] | undefined>)[name]?.[0];
@@ -115,5 +117,6 @@ export function formatPlace({ ids, preview, own, ...place }: Place): string {
   }
   if (preview) query.set("preview", `${preview.method}-${preview.k}`);
   // A fragment is not sent to the server, which would refuse a long list.
-  return (query.size ? `?${query}` : "") + (ids ? `#ids=${ids}` : "");
+  const lists = [ids && `ids=${ids}`, picks && `picks=${picks}`].filter(Boolean).join("&");
+  return (query.size ? `?${query}` : "") + (lists && `#${lists}`);
 }

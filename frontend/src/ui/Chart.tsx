@@ -1,5 +1,9 @@
 import * as Plot from "@observablehq/plot";
 import { useEffect, useRef, useState } from "react";
+import { useRuns } from "../api/runs";
+import { chartFigure } from "../plot/chartFigure";
+import { FigureButton } from "../plot/FigureButton";
+import { usePlace } from "../state/navigation";
 
 interface Props<T> {
   label: string;
@@ -14,6 +18,8 @@ export function Chart<T>({ label, options, onPick }: Props<T>) {
   const holder = useRef<HTMLDivElement>(null);
   const chart = useRef<Plot.Plot>(null);
   const [width, setWidth] = useState(0);
+  const chosen = usePlace().run;
+  const run = useRuns().data?.find(({ id, current }) => (chosen ? id === chosen : current));
 
   useEffect(() => {
     const observer = new ResizeObserver(([entry]) => setWidth(entry.contentRect.width));
@@ -24,21 +30,31 @@ export function Chart<T>({ label, options, onPick }: Props<T>) {
   useEffect(() => {
     if (!width) return;
     const drawn = Plot.plot({ marginTop: 26, marginBottom: 36, ...options, width });
+    drawn.ariaHidden = "true"; // its holder has the label
     holder.current!.replaceChildren(drawn);
     chart.current = drawn;
   }, [options, width]);
 
+  const figure = () => ({
+    title: label,
+    about: run ? [`Glitchscope run ${run.id}`] : [],
+    simulated: !!run?.simulated,
+    ...chartFigure(holder.current!),
+  });
   return (
-    <div
-      ref={holder}
-      className="chart"
-      role="img"
-      aria-label={label}
-      style={{ height: options.height, cursor: onPick && "pointer" }}
-      onClick={() => {
-        if (chart.current?.value) onPick?.(chart.current.value as T);
-      }}
-    />
+    <div className="chart-holder">
+      <div
+        ref={holder}
+        className="chart"
+        role="img"
+        aria-label={label}
+        style={{ height: options.height, cursor: onPick && "pointer" }}
+        onClick={() => {
+          if (chart.current?.value) onPick?.(chart.current.value as T);
+        }}
+      />
+      <FigureButton what="this chart" figure={figure} />
+    </div>
   );
 }
 

@@ -12,7 +12,12 @@ export function Choice<T extends string | number>({ label, options, value, onCha
   return (
     <div className="choice" role="group" aria-label={label}>
       {options.map(([option, text]) => (
-        <button key={option} aria-pressed={option === value} onClick={() => onChange(option)}>
+        <button
+          type="button"
+          key={option}
+          aria-pressed={option === value}
+          onClick={() => onChange(option)}
+        >
           {text}
         </button>
       ))}

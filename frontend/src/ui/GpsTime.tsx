@@ -1,5 +1,6 @@
 import { Check, Copy, X } from "lucide-react";
 import { useEffect, useState } from "react";
+import { copyText } from "./clipboard";
 import { gps } from "./format";
 
 const ICONS = { ready: <Copy />, copied: <Check />, failed: <X /> };
@@ -13,7 +14,7 @@ export function GpsTime({ time }: { time: number }) {
     return () => clearTimeout(timer);
   }, [state]);
   const copy = () =>
-    void navigator.clipboard.writeText(gps(time)).then(
+    void copyText(gps(time)).then(
       () => setState("copied"),
       () => setState("failed"),
     );

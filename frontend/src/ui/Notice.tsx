@@ -1,6 +1,5 @@
 /** Empty, loading and failed states. */
 
-import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
 
@@ -22,8 +21,13 @@ export function Notice({ icon, title, children }: Props) {
 
 export const Spinner = () => <LoaderCircle className="spinner" />;
 
+interface Query {
+  error: Error | null;
+  refetch: () => unknown;
+}
+
 /** Stand in for the data of queries that have none yet. */
-export function Waiting({ what, queries }: { what: string; queries: UseQueryResult[] }) {
+export function Waiting({ what, queries }: { what: string; queries: Query[] }) {
   const failed = queries.filter((query) => query.error);
   if (!failed.length) {
     return (

@@ -25,7 +25,13 @@ export const figure = formatter((value) =>
 
 export const score = formatter((value) => value.toFixed(2));
 
-export const gps = formatter((value) => value.toFixed(3));
+// A tie goes the same way as in the server's UTC beside it.
+const MILLISECONDS = new Intl.NumberFormat("en-US", {
+  useGrouping: false,
+  minimumFractionDigits: 3,
+  roundingMode: "halfEven",
+});
+export const gps = formatter((value) => MILLISECONDS.format(value));
 
 /** A rare family's share keeps its digits rather than rounding to nothing. */
 export const percent = formatter((share) =>
@@ -44,6 +50,7 @@ export function offset(seconds: number): string {
 export const utc = (iso: string) => iso.replace("T", " ").replace("Z", " UTC");
 
 export function span(seconds: number): string {
+  if (seconds < 1) return `${+seconds.toFixed(2)} s`;
   if (seconds < 59.5) return `${Math.round(seconds)} s`;
   if (seconds < 7200) return `${+(seconds / 60).toFixed(seconds < 600 ? 1 : 0)} min`;
   return withUnit(seconds / 3600, "h");

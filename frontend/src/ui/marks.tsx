@@ -15,9 +15,9 @@ export function Simulated() {
 }
 
 /** A row of a `<dl className="facts">`. */
-export function Fact(props: { name: string; hint?: string; children: ReactNode }) {
+export function Fact(props: { name: string; hint?: string; wide?: boolean; children: ReactNode }) {
   return (
-    <div title={props.hint}>
+    <div title={props.hint} className={props.wide ? "whole" : undefined}>
       <dt>{props.name}</dt>
       <dd>{props.children}</dd>
     </div>

@@ -1,0 +1,37 @@
+import { useEffect, useEffectEvent } from "react";
+
+const TYPING = "input:not([type=checkbox]), textarea, select";
+
+/**
+ * Act on keys pressed anywhere but in a field, a dialog or a control that has used them.
+ *
+ * Keys are named as in "l", "ArrowLeft" or "Ctrl+Shift+z". Ctrl stands for ⌘ too.
+ */
+export function useKeys(actions: Record<string, (() => unknown) | false | undefined>): void {
+  const press = useEffectEvent((event: KeyboardEvent) => {
+    const busy = document.querySelector("dialog[open], :popover-open");
+    if (event.defaultPrevented || event.altKey || busy) return;
+    if (event.target instanceof Element && event.target.matches(TYPING)) return;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    // Which signs and digits need Shift depends on the keyboard.
+    const shift = event.shiftKey && /^[a-z]/i.test(key);
+    const action =
+      actions[(event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (shift ? "Shift+" : "") + key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => press(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+}
+
+/** Whether a click adds to what is chosen, rather than replacing it. */
+export const adds = (event: { ctrlKey: boolean; metaKey: boolean; shiftKey: boolean }) =>
+  event.ctrlKey || event.metaKey || event.shiftKey;
+
+export function toggled<T>(list: readonly T[] | undefined, item: T): T[] {
+  return list?.includes(item) ? list.filter((other) => other !== item) : [...(list ?? []), item];
+}
