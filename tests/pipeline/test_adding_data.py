@@ -115,7 +115,7 @@ def test_a_run_of_given_triggers_is_learnt_and_then_updated(empty, strain, tmp_p
     pd.concat([truth[::2], lonely]).to_csv(tmp_path / "first.csv", index=False)
     truth[:40].to_csv(tmp_path / "more.csv", index=False)
     summary = empty.call("run", strain, "--triggers", "first.csv", *QUICK).stdout
-    assert "No scan: 1 glitch, as there is no K1 strain at its time." in summary
+    assert "No scan: 1 glitch (there is no K1 strain at its time)." in summary
     assert "macro-F1" in summary  # against the table's families
     assert "Run 1 gained 20 glitches: 20 placed" in empty.call("update", "more.csv").stdout
     assert "Nothing new" in empty.call("update", "more.csv").stdout

@@ -5,10 +5,11 @@ from contextlib import closing
 import pytest
 from sqlalchemy import event
 
-from glitchscope.catalog.state import make_current
+from glitchscope.catalog.state import find_run, make_current
 from glitchscope.catalog.tables import Run
 from glitchscope.errors import UserError
 from glitchscope.jobs.intake import submit_update
+from glitchscope.runs.deleting import delete_run
 from tests.pipeline.lab import Lab
 from tests.support import START, write_strain
 
@@ -116,6 +117,16 @@ def test_going_back_to_a_run_lists_what_was_added_to_it(lab, tmp_path):
     with lab.catalog.session.begin() as session:
         make_current(session, session.get_one(Run, 1))
     assert lab.glitches().equals(ours)
+
+
+def test_a_deleted_run_is_neither_found_nor_reused(lab, tmp_path):
+    first, second = pieces(tmp_path, 128, [20, 100], [0, 64, 128])
+    lab.run(first), lab.run(second)
+    delete_run(lab.catalog, 1)
+    with lab.catalog.session() as session, pytest.raises(UserError, match="Run 1 was deleted"):
+        find_run(session, 1)
+    assert lab.run(first).outcome == "new"
+    assert lab.glitches().no_scan.isna().all()
 
 
 def test_planning_does_no_more_work_after_many_updates(lab, tmp_path):

@@ -50,7 +50,7 @@ def report_lines(report: IntakeReport, where_listed: str | None) -> list[str]:
     if report.segments is not None:
         covered = duration(report.segment_seconds or 0)
         lines.append(f"Restricted to {counted(report.segments, 'segment')}, {covered} in all.")
-    lines += [f"No scan: {glitches(g.count)}, as {g.reason}." for g in report.without_scans]
+    lines += [f"No scan: {glitches(g.count)} ({g.reason})." for g in report.without_scans]
     shown = report.skipped[:MOST_SKIPPED] if where_listed else report.skipped
     lines += [f"Skipped: {file.path} {file.reason}." for file in shown]
     if more := len(report.skipped) - len(shown):

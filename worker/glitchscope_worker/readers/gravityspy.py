@@ -77,11 +77,6 @@ def add_metadata(images: list[ImageGlitch], tables: Sequence[TriggerFile]) -> li
 
     Return what there is to say about it.
     """
-    for table in tables:
-        if "source_id" not in table.rows:
-            raise UnreadableError(
-                table.path, "has no column 'gravityspy_id' to match the images by"
-            )
     rows = pd.concat([table.rows for table in tables]).dropna(subset="source_id")
     rows = rows.drop_duplicates("source_id").set_index("source_id")
     ours = rows[rows.index.isin([image.source_id for image in images])]

@@ -258,6 +258,8 @@ def _read_triggers(
             file = read_triggers(listed.path)
             if not inputs.images:
                 triggerset.name_detectors(file, request.detector, strain)
+            elif "source_id" not in file.rows:
+                raise UnreadableError(file.path, "has no column 'gravityspy_id' to match images by")
         except UnreadableError as error:
             inputs.skipped.append(error)
             continue
