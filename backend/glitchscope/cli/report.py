@@ -23,7 +23,7 @@ def print_report(report: IntakeReport, update: Job | None = None) -> None:
     if report.outcome == "nothing new":
         lines.append("Nothing new: the current run already has all of this data.")
     elif report.outcome == "reused":
-        lines.append("This data has been through these settings before; that run is reused.")
+        lines.append("This data has been through these settings before, and is reused.")
     elif update:
         lines.append(
             f"Run {update.run_id} gained {glitches(report.glitches or 0)}: {report.placed or 0:,} "
