@@ -16,7 +16,7 @@ from glitchscope.catalog.tables import Task
 from tests.servers import Redis, running_postgresql
 from tests.support import START, Installation, free_port, missing, wait_for, write_strain
 
-OPTIONS = ("--epochs", 6, "--steps-per-epoch", 4, "--batch-size", 16)
+PARAMETERS = {"epochs": 6, "steps_per_epoch": 4, "batch_size": 16}
 FILES, BLIPS = 6, 9
 
 
@@ -34,7 +34,7 @@ class Site:
         self.can_fill = subprocess.run(mount, capture_output=True).returncode == 0
         if self.can_fill:
             self.stack.callback(subprocess.run, ["umount", "--lazy", self.disk], check=True)
-        settings = {"lease_seconds": 3, "threads": 1}
+        settings = {"lease_seconds": 3, "threads": 1, "data_folders": self.folder}
         if self.shared:
             self.postgresql = self.stack.enter_context(running_postgresql())
             self.redis = self.stack.enter_context(closing(Redis()))
@@ -67,21 +67,57 @@ class Site:
         folder = self.folder / f"strain-{next(self.copies)}"
         return shutil.copytree(self.folder / "strain", folder, copy_function=shutil.copy)
 
-    def start_run(self, strain):
-        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-        run = self.installation.running("run", strain, *OPTIONS, **pipes)
-        self.run = self.stack.enter_context(run)
+    def start_run(self, strain, by_api=False):
+        """The command reads the files itself, so only a job from the API has `plan` on a worker."""
+        self.run = None
+        if by_api:
+            job = {"kind": "run", "paths": [str(strain)], **PARAMETERS}
+            self.job = f"/jobs/{self.api.post('/jobs', json=job).raise_for_status().json()['id']}"
+        else:
+            options = [f"--{name.replace('_', '-')}={value}" for name, value in PARAMETERS.items()]
+            pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+            run = self.installation.running("run", strain, *options, **pipes)
+            self.run = self.stack.enter_context(run)
+
+    def has_ended(self):
+        if self.run:
+            return self.run.poll() is not None
+        return self.api.get(self.job).json()["state"] not in ("queued", "running")
 
     def end_of_run(self):
-        """Return the command's error, if it had one."""
-        _, errors = self.run.communicate(timeout=300)
-        return errors.splitlines()[-1] if self.run.returncode > 0 else None
+        """Wait, and return why the run did not succeed, if it did not."""
+        wait_for(self.has_ended, 400)
+        if self.run is None:
+            job = self.api.get(self.job).json()
+            return None if job["state"] == "succeeded" else job["error"] or f"It was {job['state']}"
+        errors = self.run.communicate()[1].splitlines()
+        if self.run.returncode < 0:
+            return "It was killed"
+        return errors[-1] if self.run.returncode else None
+
+    def try_again(self, strain):
+        if self.run:
+            self.start_run(strain)
+        else:
+            self.api.post(f"{self.job}/resume").raise_for_status()
+
+    def catch_command_planning(self, strain):
+        """Start `run`, and freeze it once it has read the files and waits to record its plan."""
+        with self.catalog.session() as session:
+            session.connection().exec_driver_sql("UPDATE state SET revision = revision")
+            self.start_run(strain)
+            run = psutil.Process(self.run.pid)
+            wait_for(lambda: run.cpu_percent(1) < 2 and run.status() == "sleeping")
+            run.suspend()
+        self.frozen = [run]
 
     def catch(self, stage):
         """Freeze a task of the run in the middle of a stage. Return False if it got away."""
         midway = {"survey": Task.done > 0, "train": Task.checkpoint.is_not(None)}.get(stage, True)
         running = select(Task).where(Task.stage == stage, Task.state == "running", midway)
-        while self.run.poll() is None:
+        for look in count():
+            if look % 50 == 49 and self.has_ended():
+                break
             with self.catalog.session() as session:
                 if session.scalar(running):
                     # With the job locked, nothing is frozen in the middle of a transaction.
@@ -161,7 +197,7 @@ def kill(site, process):
     gone([process, *descendants])
 
 
-# Each fault returns what `glitchscope run` may then fail with, before it is given again.
+# Each fault returns what the run may then stop with, before it is tried again.
 
 
 def kill_worker(site):
@@ -180,6 +216,7 @@ def kill_api(site):
 
 def kill_run(site):
     kill(site, psutil.Process(site.run.pid))
+    return "It was killed"
 
 
 def freeze_worker(site):
@@ -228,7 +265,7 @@ def fill_disk(site):
             while True:
                 filler.write(bytes(4096))
         site.thaw()
-        site.run.wait(300)
+        wait_for(site.has_ended, 400)
     finally:
         site.resize_disk("4g")
     return "Free some space"

@@ -10,13 +10,13 @@ from tests.service.faults import BLIPS, FILES, Site
 
 STAGES = ("plan", "survey", "index", "train", "map", "cluster")
 ONCE = {
-    "sqlite": {"kill_api": "train", "kill_run": "plan", "fill_disk": "survey"},
+    "sqlite": {"kill_api": "train", "kill_run": "cluster", "fill_disk": "survey"},
     "postgresql": {
         "kill_worker": "survey",
         "freeze_worker": "train",
         "restart_redis": "index",
         "restart_postgresql": "map",
-        "cancel": "cluster",
+        "cancel": "plan",
     },
 }
 TRIGGERS = """
@@ -61,30 +61,40 @@ def sites(tmp_path_factory):
         site.close()
 
 
+def interrupt(site, fault, stage):
+    """Start a run, freeze it in a stage, and return its strain."""
+    for _ in range(5):  # the shortest stage lasts a twentieth of a second
+        strain = site.new_strain()
+        if (fault, stage) == ("kill_run", "plan"):
+            site.catch_command_planning(strain)
+            return strain
+        site.start_run(strain, by_api=stage == "plan")
+        if site.catch(stage):
+            return strain
+        assert site.end_of_run() is None
+    pytest.fail(f"Never caught {stage} running")
+
+
 def test_a_run_survives(sites, database, fault, stage):
     site = sites(database)
     site.sound, query = False, site.installation.query
     glitches = [trigger.glitch_id for trigger in site.undisturbed]
     with site.labelling(glitches) as acknowledged:
-        for _ in range(5):  # the shortest stage lasts a twentieth of a second
-            site.start_run(strain := site.new_strain())
-            if site.catch(stage):
-                break
-            assert site.end_of_run() is None
-        else:
-            pytest.fail(f"Never caught {stage} running")
+        strain = interrupt(site, fault, stage)
         try:
             excuse = getattr(faults, fault)(site)
         finally:
             site.thaw()
         error = site.end_of_run()
         assert error is None or (excuse and excuse in error), error
-        if site.run.returncode:
-            site.start_run(strain)
+        if error:
+            site.try_again(strain)
             assert site.end_of_run() is None
 
-    job = site.api.get(f"/jobs/{site.task.job_id}").json()
+    job = site.api.get("/jobs").json()["items"][0]
     assert (job["state"], job["run"]) == ("succeeded", site.api.get("/runs/current").json()["id"])
+    assert job["parameters"]["paths"] == [str(strain)]
+    assert query("SELECT id FROM job WHERE state != 'succeeded'") == []
     assert query(TRIGGERS) == site.undisturbed
     assert query("SELECT count(*) FROM glitch") == [(len(glitches),)]
     assert query("SELECT count(*) FROM trigger WHERE listed") == [(len(glitches),)]
