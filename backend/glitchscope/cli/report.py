@@ -35,8 +35,8 @@ def print_report(report: IntakeReport, update: Job | None = None) -> None:
 
 def report_lines(report: IntakeReport, where_listed: str | None) -> list[str]:
     lines = [
-        f"Triggers: {counted(taken.rows, 'row')} in {counted(taken.files, f'{taken.format} file')}, "
-        f"with {', '.join(taken.columns)}."
+        f"Triggers: {counted(taken.rows, 'row')} in "
+        f"{counted(taken.files, taken.format + ' file')}, with {', '.join(taken.columns)}."
         for taken in report.trigger_files
     ]
     if report.triggers:
