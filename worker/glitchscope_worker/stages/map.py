@@ -27,7 +27,10 @@ def run(context: Context) -> None:
         points, places = to_learn(session, context.home, new_run)
         old = _earlier_positions(context, session, new_run, points.id[places])
     latents = torch.from_numpy(points.latent[places]).to(choose_device(context.catalog.settings))
-    positions = lay_out(latents, p.map_neighbours, p.min_dist, p.seed)
+    # UMAP scatters separate families at random, so only a start from the old map keeps them in
+    # place. That would change the result of a clustering of the map, which is then only turned.
+    follows = new_run.parent_id and p.clustering == "graph" and not np.isnan(old).any()
+    positions = lay_out(latents, p.map_neighbours, p.min_dist, p.seed, old if follows else None)
     with context.finish() as (session, _, _):
         new = Map(
             model_id=new_run.model_id,
