@@ -77,7 +77,8 @@ class Trainer:
 
     def _embed(self, batch: Batch) -> Tensor:
         def embed(some: slice) -> Tensor:
-            return self.vae.embed(tuple(part[some] for part in batch))
+            latents: Tensor = self.vae.embed(tuple(part[some] for part in batch))
+            return latents
 
         return torch.cat(list(in_batches(embed, len(batch[0]), len(batch[0]))))
 

@@ -65,7 +65,7 @@ def frequency_weights(
 
 def _cubic(positions: NDArray[np.float64], count: int) -> NDArray[np.float64]:
     """Return the Catmull-Rom weights (positions, count) that sample at fractional indices."""
-    basis = [[0, 1, 0, 0], [-0.5, 0, 0.5, 0], [1, -2.5, 2, -0.5], [-0.5, 1.5, -1.5, 0.5]]
+    basis = np.array([[0, 1, 0, 0], [-0.5, 0, 0.5, 0], [1, -2.5, 2, -0.5], [-0.5, 1.5, -1.5, 0.5]])
     below, fraction = np.divmod(positions[:, None], 1)
     taps = np.clip(below.astype(np.int64) + np.arange(-1, 3), 0, count - 1)
     weights = np.zeros((len(positions), count))

@@ -181,7 +181,7 @@ class _Tiles:
         rows = torch.cat([columns(energies, rate, size) for rate, energies in self.bands], 1)
         weights = frequency_weights(self.plane, self.duration, frange, size, rows.device)
         amplitude = (weights * self.scale.sqrt().mT) @ rows.flatten(2)
-        return encode(amplitude.mul_(amplitude)).unflatten(2, (-1, size)).transpose(1, 2)
+        return encode(amplitude.mul_(amplitude)).view(len(rows), size, -1, size).transpose(1, 2)
 
 
 @lru_cache(maxsize=48)
