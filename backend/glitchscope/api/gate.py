@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from contextlib import AsyncExitStack
 
 from fastapi import HTTPException, Request
@@ -10,16 +11,18 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from glitchscope.api.errors import EXPECTED, respond
-from glitchscope.api.identity import User, authorise, identify, stranger
+from glitchscope.api.identity import User, authorise, credentials, identify, stranger
 from glitchscope.api.loopback import is_local, is_same_origin
 from glitchscope.catalog.database import KEPT_CONNECTIONS, Catalog
 
 STRANGER_BYTES = 10_000
 BODY_BYTES = 20_000_000  # a million ids
 UPLOAD_BYTES = 1_100_000_000  # for a route that streams its body, or takes a file
+REMEMBER_SECONDS = 5  # for which reads may go on after another process revokes a credential
 
 # The page holds no data, and is where one signs in.
 _OPEN = ("/", "/api/v1/health", "/api/v1/session")
+_ACCESS = tuple(f"/api/v1/{name}" for name in ("accounts", "me", "session", "tokens"))
 _OPEN_FOLDER = "/assets/"
 
 log = logging.getLogger(__name__)
@@ -28,6 +31,8 @@ log = logging.getLogger(__name__)
 class Gate:
     def __init__(self, app: ASGIApp, catalog: Catalog) -> None:
         self.app, self.catalog = app, catalog
+        self._known: dict[tuple[str, ...], User] = {}
+        self._forget_at = 0.0
         self._reads = asyncio.Semaphore(KEPT_CONNECTIONS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -56,6 +61,8 @@ class Gate:
         async def answer(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], (b"x-content-type-options", b"nosniff")]
+                if not reads and scope["path"].startswith(_ACCESS):
+                    self._forget_at = 0.0
                 if user and user.name and not reads:
                     status = message["status"]
                     log.info("%s: %s %a %s", user.name, request.method, scope["path"], status)
@@ -78,9 +85,20 @@ class Gate:
         path = request.scope["path"]
         if path == "/" or path.startswith(_OPEN_FOLDER):
             return None
-        user = await run_in_threadpool(identify, self.catalog, request)
+        user = await self._identify(request)
         if user is None and path not in _OPEN:
             raise stranger()
+        return user
+
+    async def _identify(self, request: Request) -> User | None:
+        """A page makes many reads at once, and the look-up would be a third of each one's cost."""
+        if time.monotonic() > self._forget_at:
+            self._known, self._forget_at = {}, time.monotonic() + REMEMBER_SECONDS
+        known, key = self._known, credentials(self.catalog, request)
+        if request.method == "GET" and key in known:
+            return known[key]
+        if user := await run_in_threadpool(identify, self.catalog, request):
+            known[key] = user
         return user
 
 

@@ -56,6 +56,12 @@ def identify(catalog: Catalog, request: Request) -> User | None:
     return User(account.name, account.role, via) if account and not account.disabled else None
 
 
+def credentials(catalog: Catalog, request: Request) -> tuple[str, ...]:
+    """Return all that `identify` reads of a request."""
+    names = ("authorization", "cookie", PROXY_SECRET_HEADER, catalog.settings.proxy_user_header)
+    return tuple("\n".join(request.headers.getlist(name)) for name in names)
+
+
 def _holder(catalog: Catalog, secret: str | None) -> Account | None:
     if not secret:
         return None

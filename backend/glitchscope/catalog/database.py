@@ -1,14 +1,16 @@
 """Connect to the catalog."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, insert, make_url
 from sqlalchemy.engine import ExceptionContext
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, InvalidatePoolError
 from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from glitchscope.catalog import service_tables  # noqa: F401  (completes `Base.metadata`)
 from glitchscope.catalog.tables import Base
@@ -17,6 +19,7 @@ from glitchscope.storage import is_full, spend_reserve
 
 CATALOG_FILE = "catalog.sqlite"
 KEPT_CONNECTIONS = 32  # each is made only when it is first needed
+RESTED_SECONDS = 1
 # Notice within seconds, rather than hours, that the database's host has gone.
 _IMPATIENT = {"connect_timeout": "10", "keepalives_idle": "15", "keepalives_interval": "5"}
 
@@ -36,8 +39,9 @@ class Catalog:
         elif url.get_backend_name() in ("postgresql", "postgres"):
             url = url.set(drivername="postgresql+psycopg", query={**_IMPATIENT, **url.query})
             self.engine = create_engine(
-                url, pool_size=KEPT_CONNECTIONS, max_overflow=-1, pool_pre_ping=True
+                url, pool_size=KEPT_CONNECTIONS, max_overflow=-1, pool_use_lifo=True
             )
+            event.listen(self.engine, "checkout", self._ping_if_rested)
         else:
             raise ArgumentError(f"It must start with postgresql://, not {url.drivername}://.")
         event.listen(self.engine, "handle_error", self._make_room)
@@ -55,6 +59,15 @@ class Catalog:
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def _ping_if_rested(self, connection: Any, entry: ConnectionPoolEntry, proxy: object) -> None:
+        """Replace a connection that has died. `pool_pre_ping` would cost every request a trip."""
+        used, entry.info["used"] = entry.info.get("used"), time.monotonic()
+        if used and time.monotonic() - used > RESTED_SECONDS:
+            try:
+                self.engine.dialect.do_ping(connection)
+            except self.engine.dialect.loaded_dbapi.Error as error:
+                raise InvalidatePoolError from error
 
     def _make_room(self, context: ExceptionContext) -> None:
         if is_full(context.original_exception):
