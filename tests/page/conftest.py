@@ -1,6 +1,6 @@
 """A real Chromium, in which any error in the console fails the test."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -39,9 +39,9 @@ def servers():
         yield stack
 
 
-@pytest.fixture
-def page(browser, servers):
-    """A tab. A test that provokes an error adds a part of its text to `page.tolerated`."""
+@contextmanager
+def tab(browser):
+    """A test that provokes an error adds a part of its text to the tab's `tolerated`."""
     errors = []
     with browser.new_context(
         viewport={"width": 1280, "height": 720},
@@ -60,6 +60,35 @@ def page(browser, servers):
         page.on("request", check_origin)
         yield page
     assert [error for error in errors if not any(part in error for part in page.tolerated)] == []
+
+
+@pytest.fixture
+def page(browser, servers):
+    with tab(browser) as page:
+        yield page
+
+
+@pytest.fixture
+def other_page(browser):
+    """A tab of a second Chromium, which shares nothing with the first."""
+    other = browser.browser_type.launch(executable_path=program("chromium"), args=FLAGS)
+    with closing(other), tab(other) as page:
+        yield page
+
+
+@pytest.fixture
+def api(server):
+    """The API of the module's own `server`. What a test changed there is undone after it."""
+
+    def events():
+        return server.get("/label-events", params={"limit": 1000}).json()["items"]
+
+    earlier = len(events())
+    yield server
+    later = events()
+    for event in later[: len(later) - earlier]:
+        if not event["undone"] and event["undoes"] is None:
+            server.post(f"/label-events/{event['id']}/undo").raise_for_status()
 
 
 @pytest.fixture

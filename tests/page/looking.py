@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ from scipy.ndimage import binary_erosion
 from tests.support import missing, wait_for
 
 AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
-ONLY_CANVAS = "* { visibility: hidden !important } canvas { visibility: visible !important }"
+ONLY_CANVAS = "* { visibility: hidden !important; outline: 0 !important }"
+ONLY_CANVAS += ".cloud canvas { visibility: visible !important }"
 
 
 def serious_faults(page):
@@ -49,7 +51,7 @@ def review(page, name):
 
 def cloud(page):
     """Return the canvas's pixels, (rows, columns, RGB), without what floats over it."""
-    picture = page.locator("canvas").screenshot(style=ONLY_CANVAS)
+    picture = page.locator(".cloud canvas").screenshot(style=ONLY_CANVAS)
     return np.asarray(Image.open(io.BytesIO(picture)).convert("RGB"), int)
 
 
@@ -60,7 +62,7 @@ def dots(pixels):
 
 def point_at_a_dot(page):
     """Move the mouse onto a dot of the cloud that no label covers, and return where that is."""
-    canvas = page.locator("canvas")
+    canvas = page.locator(".cloud canvas")
     found = wait_for(lambda: np.argwhere(dots(cloud(page))).tolist(), 20)
     box = canvas.bounding_box()
     x, y = next(
@@ -78,7 +80,7 @@ def inspector(page):
 
 def expect_scans(page, glitch_id):
     """Wait until the inspector has loaded the four scans of a glitch."""
-    expect(inspector(page).get_by_role("heading")).to_have_text(f"Glitch {glitch_id}")
+    expect(inspector(page).get_by_role("heading", level=2)).to_have_text(f"Glitch {glitch_id}")
     for duration in (0.5, 1, 2, 4):
         scan = inspector(page).get_by_alt_text(f"Q-scan of {duration} s")
         assert f"/{glitch_id}/qscan.png?duration={duration}" in scan.get_attribute("src")
@@ -100,3 +102,42 @@ def name_cluster(page, cluster_id, name):
 
 def clusters(api):
     return api.get("/runs/current/clusters").json()["items"]
+
+
+def drag(page, *path):
+    page.mouse.move(*path[0])
+    page.mouse.down()
+    for place in path[1:]:
+        page.mouse.move(*place)
+    page.mouse.up()
+
+
+def expect_selected(page, glitches):
+    expect(page.get_by_label("Selected", exact=True)).to_contain_text(
+        re.compile(f"^{glitches:,} of")
+    )
+
+
+def scans_in(part):
+    """Return the ids of the glitches whose small scans are in a part of the page."""
+    names = part.locator("img").evaluate_all("images => images.map(image => image.alt)")
+    return [int(re.search(r"\d+", name)[0]) for name in names]
+
+
+def link_of(page):
+    page.get_by_title("Copy a link to this view").click()
+    expect(page.get_by_text("Copied a link")).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def figure(page, button):
+    """Download a figure, and return its pixels."""
+    with page.expect_download() as download:
+        button.click()
+    if folder := os.environ.get("SCREENSHOTS"):
+        download.value.save_as(Path(folder) / download.value.suggested_filename)
+    return np.asarray(Image.open(download.value.path()).convert("RGB"), int)
+
+
+def listed(api, **filters):
+    return api.get("/glitches", params=filters).json()["items"]

@@ -11,6 +11,7 @@ import { ReviewView } from "../review/ReviewView";
 import { RunsView } from "../runs/RunsView";
 import { follow, openRun, usePlace } from "../state/navigation";
 import { Notice, Waiting } from "../ui/Notice";
+import { Failsafe } from "./Failsafe";
 import { FirstRun } from "./FirstRun";
 import { Header } from "./Header";
 import "./app.css";
@@ -38,7 +39,9 @@ export function App() {
       )}
       <main>
         {runs.data ? (
-          <View runs={runs.data} run={run} />
+          <Failsafe key={place.view === "diagnostics" ? "explore" : place.view}>
+            <View runs={runs.data} run={run} />
+          </Failsafe>
         ) : (
           <Waiting what="the catalog" queries={[runs]} />
         )}

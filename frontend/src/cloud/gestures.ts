@@ -43,7 +43,7 @@ export function listen(holder: HTMLElement, canvas: HTMLElement, handlers: Handl
     if (!lasso) return;
     event.stopPropagation();
     event.preventDefault(); // or Shift would select the page's text
-    canvas.focus();
+    canvas.focus({ focusVisible: false } as FocusOptions);
     canvas.setPointerCapture(event.pointerId);
   });
   on("pointermove", (event) => {

@@ -52,13 +52,21 @@ export class Labels {
   draw(context: Context, view: View, ink: Ink): void {
     const shown = this.labelled.filter(({ faded }) => !faded);
     context.font = font(ink, 0.75, 600);
-    context.fillStyle = ink.text;
+    Object.assign(context, {
+      fillStyle: ink.text,
+      strokeStyle: ink.canvas,
+      lineWidth: 5,
+      lineJoin: "round",
+    });
     const sizes = shown.map(({ group }) => ({
       width: context.measureText(group.label).width,
       height: 14,
     }));
     layOut(shown, sizes, view).forEach((box, at) => {
-      if (box) context.fillText(shown[at].group.label, box.x, box.y + box.height / 2);
+      if (!box) return;
+      const text = [shown[at].group.label, box.x, box.y + box.height / 2] as const;
+      context.strokeText(...text);
+      context.fillText(...text);
     });
   }
 }

@@ -42,7 +42,7 @@ export function LabelButton() {
   const numbers = cut.families
     .slice(0, 9)
     .map(({ name }, at) => [at + 1, () => give(name)] as const);
-  useKeys(allowed ? { l: open, ...Object.fromEntries(numbers) } : {});
+  useKeys(allowed ? { l: open, ...Object.fromEntries(numbers) } : {}, { verdicts: true });
 
   return (
     <>

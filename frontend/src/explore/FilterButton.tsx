@@ -1,11 +1,11 @@
 import { ListFilter } from "lucide-react";
 import { useId, useState } from "react";
 import { parseTime } from "../api/glitches";
-import { extent, hasAny } from "../selection/table";
+import { hasAny } from "../selection/table";
 import { go, UNFILTERED } from "../state/navigation";
 import type { Filters } from "../state/place";
 import { LazyField, SelectField, Tick } from "../ui/fields";
-import { figure } from "../ui/format";
+
 import { Refusal } from "../ui/Notice";
 import { useExploration } from "./exploration";
 
@@ -64,9 +64,7 @@ export function FilterButton() {
                 <LazyField
                   key={name}
                   label={RANGES[column].labels[end]}
-                  placeholder={
-                    column === "time" ? "GPS time or date" : figure(extent(table[column])[end])
-                  }
+                  placeholder={column === "time" ? "GPS time or date" : "Any"}
                   value={String(filters[name] ?? "")}
                   onCommit={(text) => void commit(name, text)}
                 />

@@ -15,11 +15,19 @@ export function dotSize(members: number): number {
   return Math.min(9, Math.max(2, 16 * members ** -0.19));
 }
 
-/** From back to front: what is not selected, what is in no group, and then large to small. */
+/** The opacity of what is not selected: the more of a group there are, the fainter each is. */
+const faint = (members: number) => Math.round(Math.min(80, 1500 * members ** -0.4));
+
+/**
+ * From back to front: what is not selected, what is in no group, and then large to small.
+ *
+ * `inView` is about what share of the glitches will be on the screen.
+ */
 export function arrange(
   { grouping, palette, codes, highOnTop }: Colouring,
   { failed, rows: selected }: Selection,
   dimmed: boolean,
+  inView = 1,
 ): Dots {
   const { list, place } = grouping;
   const counts = tally(grouping, selected);
@@ -39,8 +47,12 @@ export function arrange(
 
   const total = behind + selected.length;
   const rows = new Uint32Array(total);
-  const tints = new Uint32Array(total).fill(tint(GREY, behind > 2e5 ? 8 : behind > 1e4 ? 22 : 56));
-  const sizes = new Uint8Array(total).fill(4 * dotSize(failed.length));
+  const tints = new Uint32Array(total);
+  const sizes = new Uint8Array(total);
+  const greyOf = Uint32Array.from(list, ({ members }) =>
+    tint(GREY, faint(inView * members.length)),
+  );
+  const smallOf = Uint8Array.from(list, ({ members }) => 4 * Math.min(4, dotSize(members.length)));
   const tintOf = Uint32Array.from(palette, (colour) => tint(colour, 232));
   for (let row = 0, back = 0; row < failed.length; row++) {
     if (!failed[row]) {
@@ -48,7 +60,11 @@ export function arrange(
       rows[at] = row;
       tints[at] = tintOf[codes[row] ?? 0];
       sizes[at] = sizeOf[place[row]];
-    } else if (dimmed) rows[back++] = row;
+    } else if (dimmed) {
+      tints[back] = greyOf[place[row]];
+      sizes[back] = smallOf[place[row]];
+      rows[back++] = row;
+    }
   }
   return { rows, tints, sizes };
 }

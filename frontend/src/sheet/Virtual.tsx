@@ -50,7 +50,7 @@ export function Virtual({ label, layout, children }: Props) {
     const wanted = Math.min(line, Math.max(own.scrollTop * stretch, line + lineHeight - height));
     own.scrollTop = wanted / stretch;
   });
-  useLayoutEffect(() => scroller.current!.scrollTo(0, 0), [filters, lasso, ids, sort]);
+  useLayoutEffect(() => void (scroller.current!.scrollTop = 0), [filters, lasso, ids, sort]);
   useLayoutEffect(() => reveal(), [glitch, height, sort]);
 
   const step = (event: KeyboardEvent) => {

@@ -25,7 +25,13 @@ export function GlitchgramPlot({ span, bar }: PlotProps) {
     () => (tint === "snr" ? byNumber("snr", table.snr, own) : byGroup(kinds ?? own)),
     [tint, table.snr, own, kinds],
   );
-  const dots = useMemo(() => arrange(colouring, selection, true), [colouring, selection]);
+  // In steps, so that the dots are not arranged again at every turn of the wheel.
+  const [[start, end], [first, last]] = [span.timespan.span, span.whole];
+  const inView = 4 ** Math.round(Math.log2((end - start) / (last - first)) / 2);
+  const dots = useMemo(
+    () => arrange(colouring, selection, true, inView),
+    [colouring, selection, inView],
+  );
   const plot = useMemo(
     () => new Glitchgram(table, dots, span.timespan),
     [table, dots, span.timespan],

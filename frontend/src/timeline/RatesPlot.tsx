@@ -74,7 +74,7 @@ function Rates({ span, bar, kinds }: PlotProps & { kinds: Grouping }) {
         size: rates.reduce((sum, { count }) => sum + count, 0),
       }))
       .filter(({ at, size }) => size || totals[at].count)
-      .sort((a, b) => b.size - a.size);
+      .sort((a, b) => totals[b.at].count - totals[a.at].count || b.size - a.size);
     return { bins, series };
   }, [table, rows, kinds, coverage, timespan, totals]);
   const drawn = useMemo(

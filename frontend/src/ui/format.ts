@@ -33,9 +33,11 @@ const MILLISECONDS = new Intl.NumberFormat("en-US", {
 });
 export const gps = formatter((value) => MILLISECONDS.format(value));
 
-/** A rare family's share keeps its digits rather than rounding to nothing. */
+/** A rare family's share keeps its digits rather than rounding to nothing, or the rest to all. */
 export const percent = formatter((share) =>
-  share < 0.1 ? `${+(100 * share).toPrecision(2)}%` : `${Math.round(100 * share)}%`,
+  share < 0.1
+    ? `${+(100 * share).toPrecision(2)}%`
+    : `${share >= 0.995 ? Math.floor(1000 * share) / 10 : Math.round(100 * share)}%`,
 );
 
 export function withUnit(value: Maybe, unit: string): string {

@@ -5,9 +5,13 @@ const TYPING = "input:not([type=checkbox]), textarea, select";
 /**
  * Act on keys pressed anywhere but in a field, a dialog or a control that has used them.
  *
- * Keys are named as in "l", "ArrowLeft" or "Ctrl+Shift+z". Ctrl stands for ⌘ too.
+ * Keys are named as in "l", "ArrowLeft" or "Ctrl+Shift+z". Ctrl stands for ⌘ too. `verdicts` come
+ * before any other use of the same key, and count once however long they are held.
  */
-export function useKeys(actions: Record<string, (() => unknown) | false | undefined>): void {
+export function useKeys(
+  actions: Record<string, (() => unknown) | false | undefined>,
+  { verdicts = false } = {},
+): void {
   const press = useEffectEvent((event: KeyboardEvent) => {
     const busy = document.querySelector("dialog[open], :popover-open");
     if (event.defaultPrevented || event.altKey || busy) return;
@@ -19,13 +23,13 @@ export function useKeys(actions: Record<string, (() => unknown) | false | undefi
       actions[(event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (shift ? "Shift+" : "") + key];
     if (!action) return;
     event.preventDefault();
-    action();
+    if (!(verdicts && event.repeat)) action();
   });
   useEffect(() => {
     const listener = (event: KeyboardEvent) => press(event);
-    addEventListener("keydown", listener);
-    return () => removeEventListener("keydown", listener);
-  }, []);
+    addEventListener("keydown", listener, { capture: verdicts });
+    return () => removeEventListener("keydown", listener, { capture: verdicts });
+  }, [verdicts]);
 }
 
 /** Whether a click adds to what is chosen, rather than replacing it. */
