@@ -76,6 +76,12 @@ def _scattered_light(rng: Rng) -> Wave:
     return sweep(rng, fringe, envelope) + rng.uniform(0.2, 0.6) * sweep(rng, 2 * fringe, envelope)
 
 
+def _whistle(rng: Rng) -> Wave:
+    # The beat of two radio-frequency oscillators falls and rises as one drifts past the other.
+    seconds = between(rng, 0.08, 0.16)
+    return sweep(rng, rng.uniform(280, 380) + 450 * np.abs(TIME) / seconds, hump(seconds))
+
+
 # The shares are the class sizes in the paper.
 PAPER_FAMILIES = (
     Family("Blip", _blip, (10, 70), 35925),
@@ -87,3 +93,4 @@ PAPER_FAMILIES = (
     Family("Complex", _complex, (40, 130), 44),
     Family("Scattered Light", _scattered_light, (22, 90), 27),
 )
+WHISTLE = Family("Whistle", _whistle, (30, 90), 0)  # the stranger in the demo's next night

@@ -30,6 +30,7 @@ def simulate(
     spacing: float = 14.0,
     progress: Callable[[int], None] = lambda done: None,
     dtype: DTypeLike = np.float32,
+    first_gps: int = FIRST_GPS,
 ) -> None:
     """Write gwpy-style HDF5 strain and `truth.csv` (time, family, snr) into `folder`.
 
@@ -46,7 +47,7 @@ def simulate(
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(lambda: None)
         for lock in np.unique(locks):
-            start = FIRST_GPS + int(lock) * (LOCK_SECONDS + LOCK_LOSS_SECONDS)
+            start = first_gps + int(lock) * (LOCK_SECONDS + LOCK_LOSS_SECONDS)
             here = locks == lock
             seconds = int(np.clip(centres[here][-1] // RATE + 2 * MARGIN_SECONDS, 64, LOCK_SECONDS))
             whitened = rng.standard_normal(seconds * RATE)
