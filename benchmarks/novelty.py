@@ -58,7 +58,7 @@ def candidates(points, table: pd.DataFrame, family: str, count: int, rng) -> lis
     known = table[table.family != family].id
     strangers = rng.choice(table[(table.family == family) & table.main].id, count, replace=False)
     shown = np.isin(points.id, np.r_[rng.choice(known, KNOWN, replace=False), strangers])
-    part = replace(points, reach=np.where(shown | points.learnt, points.reach, np.nan))
+    part = replace(points, latent=np.where((shown | points.learnt)[:, None], points.latent, np.nan))
     return [np.isin(points.id[group], strangers) for group in find_candidates(part)]
 
 

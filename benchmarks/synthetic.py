@@ -114,9 +114,8 @@ def fabricate(home: Path, glitches: int, database_url: str | None = None, seed: 
             snr=7.5 * (1 + rng.pareto(2, glitches)) * np.where(family == 5, 30, 1),
             scan_q=5.7,
         )
-        reach = np.linalg.norm(scatter, axis=1) / 4
         blobs = latent.view(f"V{4 * LATENT_SIZE}")[:, 0]
-        insert(tables.Embedding, model_id=1, trigger_id=ids, novelty=reach, latent=blobs)
+        insert(tables.Embedding, model_id=1, trigger_id=ids, latent=blobs)
         x, y, z = position.T
         insert(tables.Position, map_id=1, trigger_id=ids, x=x, y=y, z=z)
         insert(tables.Membership, clustering_id=1, trigger_id=ids, leaf=leaf)

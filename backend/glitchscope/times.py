@@ -41,7 +41,7 @@ def parse_time(text: str) -> float:
     """Return the GPS time of a number of GPS seconds or of a date, which is UTC by default."""
     text = unicodedata.normalize("NFKC", text).strip()  # a Japanese keyboard types wide digits
     number = _NUMBER.fullmatch(text)
-    gps = float(number[1].replace(",", "")) if number else _gps(_parse_date(text))
+    gps = float(number[1].replace(",", "")) if number else _date_to_gps(text)
     if not 0 <= gps <= LATEST_GPS:
         raise UserError(f"{text!r} is outside the GPS years 1980 to 2106. {_HINT}")
     return gps
@@ -66,6 +66,19 @@ def _iso(gps: float, zone: tzinfo) -> str:
     date = GPS_EPOCH + timedelta(milliseconds=round(1000 * (gps - leaps)))
     text = date.astimezone(zone).isoformat(timespec="milliseconds")
     return f"{text[:17]}60{text[19:]}" if leaps and gps < begun[leaps - 1] + 1 else text
+
+
+def _date_to_gps(text: str) -> float:
+    text = re.sub(
+        rf"\(?\b({'|'.join(_ZONES)})\b\)?", lambda zone: zone[1].upper(), text, flags=re.I
+    )
+    # dateutil reads a zone only after a time of day.
+    text = re.sub(r"^(\d{4}[/-]\d\d?[/-]\d\d?) +(?=[A-Z]+$)", r"\1 00:00 ", text)
+    before_leap, leaps = re.subn(r"(?<=:59):60(?!\d)", ":59", text, count=1)
+    gps = _gps(_parse_date(before_leap)) + leaps
+    if leaps and ":60." not in _iso(gps, UTC):
+        raise UserError(f"There was no leap second at {text!r}.")
+    return gps
 
 
 def _parse_date(text: str) -> datetime:

@@ -1,14 +1,20 @@
 """New data, a new family, and retraining that keeps the names."""
 
 import shutil
+from contextlib import closing
 
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
 
+from glitchscope.catalog.state import find_run, make_current
+from glitchscope.errors import ConflictError
+from glitchscope.jobs.lifecycle import cancel, resume
+from glitchscope.jobs.retraining import submit_retrain
 from glitchscope_worker.simulation.families import PAPER_FAMILIES
 from glitchscope_worker.simulation.strain import CHANNEL, simulate
+from tests.pipeline.lab import Lab
 from tests.support import START, Installation, finished, wait_for, write_strain
 
 KNOWN, NEW = ("Blip", "Lower Line", "Complex"), "Middle Line"
@@ -145,13 +151,25 @@ def test_retraining_keeps_labels_and_bearings_and_can_be_gone_back_on(updated, t
 def test_deleting_a_run_frees_its_scans_and_keeps_its_labels(updated, tmp_path):
     installation = updated[0].copy(tmp_path / "home")
     before = installation.export()
+    with installation.catalog() as catalog, catalog.session.begin() as session:
+        abandoned = cancel(session, submit_retrain(session, {}).id).id
     write_strain(tmp_path / "other.h5", 64, [30], start=START + 9 * DAY)
     installation.call("run", tmp_path / "other.h5")
+    with installation.serving() as api:
+        later = {"gps": START + 9 * DAY + 30}
+        assert api.get("/glitches", params=later).json()["coverage"] == "analysed"
+        assert api.get("/glitches", params={**later, "run": 1}).json()["coverage"] == "no_data"
     assert "Deleted run 1" in installation.call("runs", "--delete", 1).stdout
     assert sum(file.stat().st_size for file in installation.home.rglob("*.npy")) < 10**6
     after = installation.export()[: len(before)]
     pd.testing.assert_series_equal(after.label, before.label)
     assert set(after.no_scan) == {"its run was deleted"}
+    with (
+        installation.catalog() as catalog,
+        catalog.session() as session,
+        pytest.raises(ConflictError, match="deleted"),
+    ):
+        resume(session, abandoned)
 
 
 @pytest.mark.parametrize(
@@ -216,3 +234,37 @@ def test_a_watched_folder_misses_nothing(trained, tmp_path):
         wait_for(lambda: seen(api) == blips, 60)
         jobs = api.get("/jobs").json()["items"]
         assert [job["state"] for job in jobs if job["kind"] == "update"] == ["succeeded"] * 3
+
+
+def test_short_files_gather_until_they_make_a_first_run(empty, tmp_path):
+    series = write_strain(tmp_path / "whole.h5", 48, [20])
+    watched = tmp_path / "watched"
+    watched.mkdir()
+    with empty.serving("serve", "--watch", watched) as api:
+        for part, state in enumerate(("failed", "succeeded")):
+            series[part * 24 * 1024 : (part + 1) * 24 * 1024].write(watched / f"{part}.h5")
+            wait_for(lambda part=part: len(api.get("/jobs").json()["items"]) > part, 60)
+            assert finished(api, api.get("/jobs").json()["items"][0]["id"])["state"] == state
+        assert api.get("/glitches", params={"gps": START + 20}).json()["total"] == 1
+
+
+def test_a_retraining_takes_in_what_arrives_meanwhile_and_nothing_twice(trained, tmp_path):
+    for name, day in (("early", 1), ("late", 2)):
+        write_strain(tmp_path / f"{name}.h5", 64, [20, 40], 4096, START + day * DAY, CHANNEL)
+    with closing(Lab(trained.home)) as lab:
+
+        def change(action, *arguments):
+            with lab.catalog.session.begin() as session:
+                return action(session, *arguments)
+
+        lab.step(change(submit_retrain, {"redo": "clusters"}))
+        lab.update(tmp_path / "early.h5")
+        job = change(submit_retrain, {"redo": "clusters"})
+        change(lambda session: make_current(session, find_run(session, 1)))
+        lab.update(tmp_path / "late.h5")
+        lab.update(tmp_path / "early.h5", start=str(START))  # the same time, as another dataset
+        lab.step(job)
+    catalog = trained.export("--run", 3)
+    new = catalog[catalog.time > START + DAY]
+    assert ((new.time - START) % DAY).round().tolist() == [20, 40, 20, 40]
+    assert catalog.novelty.notna().all()

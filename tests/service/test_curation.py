@@ -17,10 +17,10 @@ def _server(request, tmp_path_factory):
 @pytest.fixture
 def api(_server):
     """The server. Afterwards each event is undone, which must bring back what was there."""
-    before, known = state(_server), {event["id"] for event in events(_server)}
+    before, _server.known = state(_server), {event["id"] for event in events(_server)}
     yield _server
     for event in events(_server):
-        if event["id"] not in known and not event["undoes"] and not event["undone"]:
+        if event["id"] not in _server.known and not event["undoes"] and not event["undone"]:
             undo(_server, event)
     assert state(_server) == before
 
@@ -124,6 +124,30 @@ def test_a_name_that_is_only_history_can_be_taken(api):
     label(api, [2], "Here")
     assert api.patch(f"/families/{families(api)['Here']['id']}", json={"name": "Gone"}).is_success
     assert families(api)["Gone"]["size"] == 1
+
+
+def test_undo_spares_a_label_that_someone_else_has_since_given_too(api):
+    first = label(api, [1, 2], "Blip").json()
+    later = [label(api, [1], name).json() for name in ("Tomte", "Blip")]
+    assert undo(api, first)["glitches"] == 1
+    assert api.get("/glitches/1").json()["glitch"]["label"] == "Blip"
+    for event in reversed(later):
+        undo(api, event)
+    label(api, [1], None)
+    api.known |= {event["id"] for event in events(api)}
+
+
+def test_a_name_that_was_merged_away_is_not_revived_unseen_but_by_undo(api):
+    label(api, [1], "A")
+    seen = label(api, [2], "B").json()["revision"]
+    a, b = (family["id"] for family in families(api).values())
+    merging = api.post(f"/families/{a}/merge", json={"into": b}).json()
+    assert label(api, [3], "A", revision=seen).status_code == 409
+    renaming = api.patch(f"/families/{b}", json={"name": "A"}).json()
+    assert label(api, [3], "B", revision=seen).status_code == 409
+    undo(api, renaming)
+    undo(api, merging)
+    assert {name: family["id"] for name, family in families(api).items()} == {"A": a, "B": b}
 
 
 def test_naming_can_keep_the_labels_that_members_have(api):

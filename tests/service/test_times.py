@@ -63,6 +63,7 @@ def test_dates_agree_with_gwpy_and_come_back(milliseconds):
 def test_dates_agree_with_astropy_around_leap_seconds(leap):
     for gps in (leap - 0.5, leap, leap + 0.25, leap + 1, leap + 1e7):
         assert utc(gps) == f"{Time(gps, format='gps').utc.isot}Z"
+        assert parse_time(utc(gps)) == gps
 
 
 def test_local_time_follows_the_detector_and_the_season():
@@ -70,3 +71,10 @@ def test_local_time_follows_the_detector_and_the_season():
     assert local(1270281618, "L1") == "2020-04-07T03:00:00.000-05:00"
     assert local(1261872018, "H1") == "2019-12-31T16:00:00.000-08:00"
     assert local(1270281618, "X1") is None
+
+
+@pytest.mark.parametrize(
+    "text", ["2020-04-07 00:00 jst", "2020/04/07 0:00:00 (JST)", "2020-04-07 JST"]
+)
+def test_a_zone_is_read_however_it_is_typed(text):
+    assert parse_time(text) == 1270281618 - 17 * 3600

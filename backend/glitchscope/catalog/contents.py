@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from glitchscope.catalog.tables import Addition, Run, Trigger
+from glitchscope.catalog.tables import Addition, Dataset, Run, Trigger
 from glitchscope.errors import NotFoundError
 
 
@@ -20,6 +20,12 @@ def in_run(
     first = select(Run.dataset_id).where(Run.id == run.id).correlate(None)
     added = select(Addition.dataset_id).filter_by(run_id=run.id).correlate(None)
     return dataset_id.in_(first.union_all(added))
+
+
+def is_settled() -> ColumnElement[bool]:
+    """Return the condition that a `Dataset` is in a run, and its triggers have been listed."""
+    taken = select(Run.dataset_id).union(select(Addition.dataset_id))
+    return Dataset.size.is_not(None) & Dataset.id.in_(taken)
 
 
 def find_trigger(session: Session, glitch_id: int, run: Run | None) -> Trigger:

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.contents import in_run
+from glitchscope.catalog.contents import in_run, is_settled
 from glitchscope.catalog.tables import Dataset, Run, Segment
 from glitchscope.files.intervals import Intervals, difference, union
 
@@ -25,7 +25,7 @@ class Span:
 
 def spans(session: Session, of: Run | Dataset | None) -> list[Span]:
     """Return the segments of a run, a dataset or the whole catalog, in order and joined."""
-    wanted: ColumnElement[bool] = Dataset.size.is_not(None) if of is None else Dataset.id == of.id
+    wanted: ColumnElement[bool] = is_settled() if of is None else Dataset.id == of.id
     if isinstance(of, Run):
         wanted = in_run(Dataset.id, of)
     kinds: dict[tuple[str, str | None], list[tuple[float, float]]] = defaultdict(list)

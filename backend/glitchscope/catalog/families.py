@@ -77,8 +77,17 @@ def change(
         if other in in_use(session):
             raise ConflictError(f"There is already a family “{name}”. Merge the two instead.")
         if other:  # it lives on in the history, where an undo may bring it back
-            other.name = f"{name} (earlier, {other.id})"
+            other.name = _set_aside(name, other)
             session.flush()
-        family.name = name
+        freed, family.name = family.name, name
+        waiting = select(Family).where(Family.name.startswith(freed, autoescape=True))
+        for other in session.scalars(waiting.order_by(Family.id.desc())).all():
+            if freed != name and other.name == _set_aside(freed, other):
+                other.name = freed
+                break
     family.colour = family.colour if colour is None else colour
     family.notes = family.notes if notes is None else notes
+
+
+def _set_aside(name: str, family: Family) -> str:
+    return f"{name} (earlier, {family.id})"

@@ -1,5 +1,6 @@
 """The history of what analysts changed. Every change is an event, which another can undo."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import exists, insert, literal, select, update
@@ -51,9 +52,27 @@ def apply_changes(session: Session, event: LabelEvent) -> None:
     )
 
 
+def events_since(session: Session, seen: int | None) -> Iterable[LabelEvent]:
+    """Return the events after a revision, the latest first. With no revision there are none."""
+    if seen is None:
+        return []
+    since = select(LabelEvent).where(LabelEvent.revision > seen).order_by(LabelEvent.id.desc())
+    return session.scalars(since).all()
+
+
 def overtaken(event: LabelEvent, what: str) -> ConflictError:
     who = event.author or "Someone"
     return ConflictError(f"{who} changed {what} since you looked ({event.description}).")
+
+
+def undone_events(session: Session) -> set[int]:
+    """Return the events that were undone, and not redone."""
+    undoings = select(LabelEvent.undoes, LabelEvent.id).where(LabelEvent.undoes.is_not(None))
+    undone: set[int] = set()
+    for event, by in session.execute(undoings.order_by(LabelEvent.id.desc())):
+        if event and by not in undone:
+            undone.add(event)
+    return undone
 
 
 def undo(session: Session, event_id: int, author: str | None) -> LabelEvent:
@@ -75,11 +94,19 @@ def undo(session: Session, event_id: int, author: str | None) -> LabelEvent:
         restore(session, undone.after, undone.before)
 
     in_use = families.in_use(session)
-    old = aliased(LabelChange)
+    old, later = aliased(LabelChange), aliased(LabelChange)
+    withdrawn = [key for key in undone_events(session) if key > event_id]
+    standing = select(LabelEvent.id).where(
+        LabelEvent.id > event_id, LabelEvent.undoes.is_(None), LabelEvent.id.not_in(withdrawn)
+    )
+    relabelled = exists().where(
+        later.glitch_id == old.glitch_id, (later.event_id + 0).in_(standing)
+    )
     changes = (
         select(literal(event.id), old.glitch_id, old.after, old.before)
         .join(Glitch, Glitch.id == old.glitch_id)
         .where(old.event_id == event_id, Glitch.family_id.is_not_distinct_from(old.after))
+        .where(~relabelled)
     )
     session.execute(insert(LabelChange).from_select(CHANGE_COLUMNS, changes))
     apply_changes(session, event)

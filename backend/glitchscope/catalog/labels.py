@@ -7,12 +7,30 @@ from sqlalchemy import ColumnElement, func, insert, literal, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog import families
-from glitchscope.catalog.history import CHANGE_COLUMNS, Editor, add_event, apply_changes, overtaken
+from glitchscope.catalog.history import (
+    CHANGE_COLUMNS,
+    Editor,
+    add_event,
+    apply_changes,
+    events_since,
+    overtaken,
+)
 from glitchscope.catalog.state import revise
 from glitchscope.catalog.tables import Family, Glitch, LabelChange, LabelEvent, Rejection
 from glitchscope.errors import NotFoundError, UserError
 
 _IDS_PER_STATEMENT = 10_000
+
+
+def family_called(session: Session, name: str, editor: Editor) -> Family:
+    """Find or add a family, unless it was renamed or merged away since the editor looked."""
+    family = families.find_or_add(session, name)
+    if family not in families.in_use(session):
+        for event in events_since(session, editor.seen):
+            before, after = event.before or {}, event.after or {}
+            if family.name in (before.get("family", {}).get("name"), after.get("merged")):
+                raise overtaken(event, "this family")
+    return family
 
 
 def label(
@@ -88,7 +106,8 @@ def merge_families(session: Session, family_id: int, into_id: int, editor: Edito
     before = {"family": families.state(into)}
     into.notes = "\n\n".join(filter(None, (into.notes, family.notes)))
     description = f"Merged “{family.name}” into “{into.name}”"
-    event = add_event(session, description, editor.author, before, {"family": families.state(into)})
+    after = {"family": families.state(into), "merged": family.name}
+    event = add_event(session, description, editor.author, before, after)
     _record(session, event, Glitch.family_id == family.id, into)
     _check_unchanged(session, event, editor.seen)
     apply_changes(session, event)
@@ -138,9 +157,7 @@ def _check_unchanged(session: Session, event: LabelEvent, seen: int | None) -> N
 def _lock_family(session: Session, family_id: int, seen: int | None) -> Family:
     revise(session)
     family = families.find(session, family_id)
-    if seen is not None:
-        since = select(LabelEvent).where(LabelEvent.revision > seen)
-        for event in session.scalars(since.order_by(LabelEvent.id.desc())):
-            if (event.after or {}).get("family", {}).get("id") == family_id:
-                raise overtaken(event, "this family")
+    for event in events_since(session, seen):
+        if (event.after or {}).get("family", {}).get("id") == family_id:
+            raise overtaken(event, "this family")
     return family

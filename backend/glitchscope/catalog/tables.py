@@ -178,7 +178,6 @@ class Embedding(Base):
     __tablename__ = "embedding"
     model_id: Mapped[int] = mapped_column(ForeignKey("model.id"), primary_key=True)
     trigger_id: Mapped[int] = mapped_column(ForeignKey("trigger.id"), primary_key=True)
-    novelty: Mapped[float]  # the mean distance to its nearest learnt glitches, before any scaling
     latent: Mapped[bytes]  # little-endian float32
 
 

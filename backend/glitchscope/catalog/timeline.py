@@ -4,10 +4,11 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import select, true
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.tables import Dataset, Segment, Shard
+from glitchscope.catalog.contents import in_run, is_settled
+from glitchscope.catalog.tables import Dataset, Run, Segment, Shard
 from glitchscope.files.intervals import Intervals, contains, union
 
 Coverage = Literal["analysed", "pending", "no_data"]
@@ -24,16 +25,16 @@ def seconds_within(segments: Intervals, start: Floats, end: Floats) -> Floats:
 
 
 class Timeline:
-    """The whole catalog's segments, by detector."""
+    """The segments of a run or else of the whole catalog, by detector."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, run: Run | None) -> None:
         kinds: dict[tuple[str, Coverage, str | None], list[tuple[float, float]]] = {}
-        segments = select(Segment.ifo, Segment.start, Segment.end, Segment.reason, Dataset.size)
-        for ifo, start, end, reason, size in session.connection().execute(segments.join(Dataset)):
-            # A dataset's triggers are listed once all are in.
-            state: Coverage = "no_data" if reason else "pending" if size is None else "analysed"
+        segments = select(Segment.ifo, Segment.start, Segment.end, Segment.reason, is_settled())
+        segments = segments.join(Dataset).where(in_run(Dataset.id, run) if run else true())
+        for ifo, start, end, reason, settled in session.connection().execute(segments):
+            state: Coverage = "no_data" if reason else "analysed" if settled else "pending"
             kinds.setdefault((ifo, state, reason), []).append((start, end))
-        for shard in session.scalars(select(Shard).filter_by(path=None)):
+        for shard in () if run else session.scalars(select(Shard).filter_by(path=None)):
             if shard.ifo and shard.start is not None and shard.end is not None:
                 kinds.setdefault((shard.ifo, "pending", None), []).append((shard.start, shard.end))
         self._kinds = {key: union(pairs) for key, pairs in kinds.items()}

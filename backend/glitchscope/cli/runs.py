@@ -29,12 +29,14 @@ def manage_runs(use: int | None, delete: int | None) -> None:
         "Run", "Finished (UTC)", "Glitches", "Recipe", "From run", "", box=box.SIMPLE_HEAD
     )
     with catalog.session() as session:
-        finished = select(Run).where(Run.completed.is_not(None), Run.deleted.is_(None))
-        for run in session.scalars(finished.order_by(Run.id)).all():
+        kept = select(Run).where(Run.deleted.is_(None))
+        for run in session.scalars(kept.order_by(Run.id)).all():
             size = session.scalar(select(func.sum(Dataset.size)).where(in_run(Dataset.id, run)))
             table.add_row(
                 str(run.id),
-                time.strftime("%Y-%m-%d %H:%M", time.gmtime(run.completed)),
+                time.strftime("%Y-%m-%d %H:%M", time.gmtime(run.completed))
+                if run.completed
+                else "unfinished",
                 f"{size or 0:,}",
                 run.parameters["recipe"] if run.model_id else "no map",
                 str(run.parent_id or ""),

@@ -6,6 +6,7 @@ job is kept in the catalog, so a restart misses nothing and repeats nothing.
 
 import fcntl
 import logging
+import os
 import signal
 import time
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,7 @@ from glitchscope.parameters.data import RunParameters
 AUTHOR = "watched folder"
 POLL_SECONDS = 0.4
 SETTLE_SECONDS = 1.5  # for which a file must not change
+WALK_PAUSE = 50  # times as long as a walk of the folders took
 MOST_FILES = 200  # in one job, so that a backlog shows up bit by bit
 
 log = logging.getLogger(__name__)
@@ -55,6 +57,8 @@ class Watcher:
     def __init__(self, broker: Broker, folders: Sequence[Path]) -> None:
         self._broker, self._folders = broker, folders
         self._changed: dict[str, tuple[str, float]] = {}  # each file's stamp, and since when
+        self._parents: dict[str, str | None] = {}  # the stamp of each folder that holds files
+        self._next_walk = 0.0
         with broker.catalog.session.begin() as session:
             # What stopped a job, such as a full disk, may have been put right before this start.
             stopped = select(Job.id).where(Job.state.in_(("failed", "cancelled")))
@@ -64,14 +68,13 @@ class Watcher:
     def run(self, stopping: Event) -> None:
         complaint = None
         while not stopping.is_set():
-            began = time.monotonic()
             try:
                 self.look()
                 complaint = None
             except (SQLAlchemyError, UserError) as error:
                 if complaint != (complaint := str(error)):
                     log.warning("New files in the watched folder must wait: %s", error)
-            stopping.wait(max(POLL_SECONDS, 5 * (time.monotonic() - began)))
+            stopping.wait(POLL_SECONDS)
 
     def look(self) -> None:
         """Submit the files that are complete, unless the job before is still at work."""
@@ -83,38 +86,47 @@ class Watcher:
                 return
         with self._broker.catalog.session.begin() as session:
             revise(session)
-            rows = {
-                a.path: a for a in session.scalars(select(Arrival).where(Arrival.path.in_(ready)))
-            }
             # Another server may be watching too.
-            new = [path for path in ready if path not in rows or rows[path].stamp != ready[path]]
+            given = select(Arrival.path, Arrival.stamp).where(Arrival.path.in_(ready))
+            new = dict(sorted(ready.items() - set(map(tuple, session.execute(given)))))
             if new:
-                job = (
-                    submit_update(session, new, AUTHOR)
-                    if current_run(session)
-                    else submit_run(session, RunParameters(paths=new), author=AUTHOR)
-                )
-                for path in new:
-                    arrival = rows.get(path) or Arrival(path=path)
-                    arrival.stamp, arrival.job_id = ready[path], job.id
-                    session.add(arrival)
+                _submit(session, new)
         self._given |= ready
         self._broker.publish()
 
     def _settled(self) -> Iterator[tuple[str, str]]:
         """Yield the path and stamp of each file that is new or changed, and now complete."""
-        now, before, self._changed = time.monotonic(), self._changed, {}
-        for file in (file for folder in self._folders for file in Folders().walk(folder)):
-            if isinstance(file, Path) and _is_data(file.name):
-                with suppress(OSError):  # it was moved away meanwhile
-                    status, path = file.stat(), str(file)
-                    stamp = f"{status.st_size} {status.st_mtime_ns}"
-                    if status.st_size and self._given.get(path) != stamp:
-                        since = before[path][1] if before.get(path, ("",))[0] == stamp else now
-                        self._changed[path] = (stamp, since)
+        now, before = time.monotonic(), self._changed
+        # Walking months of files takes a second, so between walks only the folders are looked at.
+        stamps = dict(zip(before, map(_stamp, before), strict=True))
+        if now > self._next_walk or any(_stamp(f) != was for f, was in self._parents.items()):
+            self._parents = {f: _stamp(f) for f in (*self._parents, *map(str, self._folders))}
+            files = (file for folder in self._folders for file in Folders().walk(folder))
+            paths = [str(file) for file in files if isinstance(file, Path) and _is_data(file.name)]
+            stamps = dict(zip(paths, map(_stamp, paths), strict=True))
+            self._parents = dict.fromkeys(path.rpartition("/")[0] for path in paths) | self._parents
+            self._next_walk = now + WALK_PAUSE * (time.monotonic() - now)
+        self._changed = {
+            path: before[path] if before.get(path, ("",))[0] == stamp else (stamp, now)
+            for path, stamp in stamps.items()
+            if stamp and self._given.get(path) != stamp
+        }
         for path, (stamp, since) in self._changed.items():
             if now - since >= SETTLE_SECONDS and not _is_being_written(path):
                 yield path, stamp
+
+
+def _submit(session: Session, stamps: dict[str, str]) -> None:
+    if current_run(session):
+        job = submit_update(session, list(stamps), AUTHOR)
+    else:  # the files so far were too short to make a run, and may do so with these
+        stamps = dict(session.execute(select(Arrival.path, Arrival.stamp)).all()) | stamps
+        paths = [path for path in sorted(stamps) if Path(path).exists()]
+        job = submit_run(session, RunParameters(paths=paths), author=AUTHOR)
+    session.execute(delete(Arrival).where(Arrival.path.in_(stamps)))
+    session.add_all(
+        Arrival(path=path, stamp=stamp, job_id=job.id) for path, stamp in stamps.items()
+    )
 
 
 def _busy(session: Session) -> bool:
@@ -122,6 +134,14 @@ def _busy(session: Session) -> bool:
     ours = Job.author == AUTHOR
     awaited = ours if current_run(session) else ours | (Job.kind != "question")
     return bool(session.scalar(select(Job.id).where(Job.state.in_(ACTIVE), awaited).limit(1)))
+
+
+def _stamp(path: str) -> str | None:
+    """Return what changes when a file does, or None if it is empty or gone."""
+    with suppress(OSError):
+        status = os.stat(path)  # noqa: PTH116
+        return f"{status.st_size} {status.st_mtime_ns}" if status.st_size else None
+    return None
 
 
 def _is_data(name: str) -> bool:

@@ -10,9 +10,8 @@ from sqlalchemy.orm import Session
 from glitchscope.catalog.clock import Now
 from glitchscope.catalog.contents import dataset_ids
 from glitchscope.catalog.database import Catalog
-from glitchscope.catalog.state import current_run, find_run, revise
+from glitchscope.catalog.state import current_run, revise
 from glitchscope.catalog.tables import (
-    Addition,
     Cluster,
     Dataset,
     Embedding,
@@ -23,24 +22,27 @@ from glitchscope.catalog.tables import (
     Shard,
     Trigger,
 )
-from glitchscope.errors import ConflictError
+from glitchscope.errors import ConflictError, NotFoundError
 from glitchscope.runs.loading import snapshot_path
+
+_ACTIVE = Job.state.in_(("queued", "running"))
 
 
 def delete_run(catalog: Catalog, run_id: int) -> int:
     """Delete what no other run uses, and return how many bytes of files that freed."""
     with catalog.session.begin() as session:
         revise(session)
-        run = find_run(session, run_id)
+        run = session.get(Run, run_id)
+        if run is None or run.deleted:
+            raise NotFoundError(f"There is no run {run_id}.")
         if run is current_run(session):
             raise ConflictError(f"Run {run_id} is current. Make another run current first.")
-        if job := session.scalar(
-            select(Job.id)
-            .join(Run)
-            .where(Run.parent_id == run_id, Job.state.in_(("queued", "running")))
-        ):
-            raise ConflictError(f"Job {job} is retraining run {run_id}. Wait for it, or cancel it.")
-        paths = [catalog.home / path for path in _release(session, run)]
+        # Its unfinished retrainings go with it, or they would keep its scans alive unseen.
+        doomed = (Run.id == run_id) | ((Run.parent_id == run_id) & Run.completed.is_(None))
+        if job := session.scalar(select(Job.id).join(Run).where(doomed, _ACTIVE)):
+            raise ConflictError(f"Job {job} is at work on run {run_id}. Wait for it, or cancel it.")
+        runs = session.scalars(select(Run).where(doomed, Run.deleted.is_(None))).all()
+        paths = [catalog.home / path for each in runs for path in _release(session, each)]
         paths.append(snapshot_path(catalog.home, run))
     return sum(map(_remove, paths))
 
@@ -62,13 +64,13 @@ def _release(session: Session, run: Run) -> list[str]:
         paths.append(run.model.path)
 
     used = {key for other in others for key in dataset_ids(session, other)}
-    updating = select(Job.dataset_id).where(Job.state.in_(("queued", "running")))
+    updating = select(Job.dataset_id).where(_ACTIVE)
     for key in set(dataset_ids(session, run)) - used - set(session.scalars(updating)):
         paths += filter(None, session.scalars(select(Shard.path).filter_by(dataset_id=key)))
+        session.execute(delete(Shard).filter_by(dataset_id=key, path=None))
         drawn = update(Trigger).filter_by(dataset_id=key, no_scan=None)
         session.execute(drawn.values(no_scan="its run was deleted"))
         session.get_one(Dataset, key).fingerprint = f"deleted-{uuid4().hex}"  # never reused
-    session.execute(delete(Addition).filter_by(run_id=run.id))
     session.execute(update(Job).filter_by(run_id=run.id).values(key=None))
     run.deleted, run.model_id, run.map_id, run.clustering_id = Now(), None, None, None
     return paths

@@ -8,9 +8,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.families import free_colour
-from glitchscope.catalog.history import Editor, add_event, overtaken
+from glitchscope.catalog.history import Editor, add_event, events_since, overtaken
 from glitchscope.catalog.state import revise
-from glitchscope.catalog.tables import Cluster, LabelEvent, Run
+from glitchscope.catalog.tables import Cluster, Run
 from glitchscope.errors import ConflictError, NotFoundError, UserError
 from glitchscope.runs.cut import Cut
 from glitchscope.runs.points import Indices
@@ -40,11 +40,9 @@ def lock_cluster(session: Session, cluster_id: int) -> tuple[Cluster, Run]:
 def recorded(session: Session, run: Run, description: str, editor: Editor) -> Iterator[None]:
     """Enter the change that is made to a run's cut within this in the history."""
     revise(session)
-    if editor.seen is not None:
-        since = select(LabelEvent).where(LabelEvent.revision > editor.seen)
-        for event in session.scalars(since.order_by(LabelEvent.id.desc())):
-            if event.after and event.after.get("run") == run.id:
-                raise overtaken(event, "these clusters")
+    for event in events_since(session, editor.seen):
+        if event.after and event.after.get("run") == run.id:
+            raise overtaken(event, "these clusters")
     before = {cluster.id for cluster in active_clusters(session, run.clustering_id)}
     yield
     after = {cluster.id for cluster in active_clusters(session, run.clustering_id)}

@@ -15,13 +15,14 @@ from sqlalchemy.orm import Session
 
 from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.tables import Addition, Embedding, Membership, Position, Run, Trigger
-from glitchscope.runs.points import Indices, Points
+from glitchscope.runs.latent import Latents
+from glitchscope.runs.points import NOVELTY_NEIGHBOURS, Floats, Indices, Mask, Points
 from glitchscope.runs.tree import ClusteringFile
 
 SNAPSHOT_FORMAT = "1"
 ROWS_WORTH_A_SNAPSHOT = 5000
 _BATCH = 50_000
-_NUMBERS = 14  # the query's first columns
+_NUMBERS = 13  # the query's first columns
 
 
 def last_addition(session: Session, run: Run) -> int:
@@ -78,7 +79,7 @@ def _load(
             *(func.coalesce(Addition.id, 0), Trigger.shard_id, Trigger.slot),
             *(Trigger.glitch_id, Trigger.id, func.coalesce(Membership.leaf, -1)),
             *(Trigger.time, Trigger.frequency, Trigger.snr, Trigger.end - Trigger.start),
-            *(Embedding.novelty, Position.x, Position.y, Position.z),
+            *(Position.x, Position.y, Position.z),
             *(Trigger.ifo, Trigger.reference_label, Trigger.no_scan, Embedding.latent),
             *(Membership.trigger_id, Membership.neighbours),
         )
@@ -121,16 +122,18 @@ def _load(
     parts = zip(batch([]), *map(batch, result.partitions()), strict=True)
     arrays = [np.concatenate(part) for part in parts]
     order = np.lexsort(arrays[0][:, 2::-1].T)
-    order = _once_each(order, arrays[0][order, 3])
+    order = _once_each(order, arrays[0][order, 3], arrays[3][order])
     numbers, detector, reference, has_scan, latent, learnt, neighbours = (a[order] for a in arrays)
 
     places = np.flatnonzero(earlier.learnt if earlier else learnt).astype(np.int32)
+    reach = np.full(len(latent), np.nan)
     if len(places):  # the stored neighbours count among the learnt glitches alone
         neighbours[learnt] = known
         neighbours = places[neighbours]
+        reach = _reach(latent, earlier.latent if earlier else latent, neighbours)
     ids, trigger, leaf = numbers[:, 3:6].T.astype(np.int64, order="C")
-    time, frequency, snr, duration, reach = numbers[:, 6:11].T.copy()
-    position = numbers[:, 11:].copy()
+    time, frequency, snr, duration = numbers[:, 6:10].T.copy()
+    position = numbers[:, 10:].copy()
     points = Points(
         *(ids, trigger, time, frequency, snr, duration, detector, reference, has_scan),
         *(latent, reach, position, leaf, learnt, neighbours, detectors, references),
@@ -138,11 +141,21 @@ def _load(
     return earlier.extended(points) if earlier else points
 
 
-def _once_each(order: Indices, glitch_ids: NDArray[np.float64]) -> Indices:
-    """Put a glitch's last trigger in the place of its first, and leave out any others."""
+def _once_each(order: Indices, glitch_ids: Floats, has_scan: Mask) -> Indices:
+    """Keep one trigger of each glitch, in the place of its first: the first that has a scan."""
     first = np.unique(glitch_ids, return_index=True)[1]
-    last = len(order) - 1 - np.unique(glitch_ids[::-1], return_index=True)[1]
-    return order[last[np.argsort(first)]]
+    preferred = np.argsort(~has_scan, kind="stable")
+    best = preferred[np.unique(glitch_ids[preferred], return_index=True)[1]]
+    return order[best[np.argsort(first)]]
+
+
+def _reach(latents: Latents, known: Latents, neighbours: NDArray[np.int32]) -> Floats:
+    reach = np.full(len(latents), np.nan)
+    for first in range(0, len(latents), 1024):
+        part = slice(first, first + 1024)
+        apart = known[neighbours[part, :NOVELTY_NEIGHBOURS]] - latents[part, None]
+        reach[part] = np.sqrt(np.einsum("ijk,ijk->ij", apart, apart)).mean(1)
+    return reach
 
 
 def _codes(values: tuple[str | None, ...], names: list[str]) -> NDArray[np.int32]:

@@ -46,7 +46,10 @@ class RateChanges:
 def compare_periods(
     view: RunView, segments: Sequence[Span], periods: list[tuple[float, float]], ifo: str | None
 ) -> RateChanges:
-    """Test each count against a binomial split in the proportion of the analysed times."""
+    """Test each count against a binomial split in the proportion of the analysed times.
+
+    Each detector has its own proportion, or one that was down would make the others look busy.
+    """
     from scipy.stats import binomtest  # takes longer to load than the whole server
 
     (start, end), (other_start, other_end) = periods
@@ -55,17 +58,21 @@ def compare_periods(
     if start < other_end and other_start < end:
         raise UserError("The two periods overlap. Choose one that ends before the other begins.")
     points = view.cut.points
-    seconds, live = np.zeros(2), np.zeros(len(points.id), bool)
+    seconds, live = np.zeros((len(points.detectors), 2)), np.zeros(len(points.id), bool)
     for code, detector in enumerate(points.detectors):
         if ifo in (None, detector):
             analysed = union(
                 [(s.start, s.end) for s in segments if s.ifo == detector and not s.reason]
             )
-            seconds += seconds_within(analysed, *np.array(periods).T)
-            live |= (points.detector == code) & contains(analysed, points.time)
-    if not seconds.all():
-        which = "second" if seconds[0] else "first"
-        raise UserError(f"Run {view.run_id} analysed nothing in the {which} period.")
+            seconds[code] = seconds_within(analysed, *np.array(periods).T)
+            if seconds[code].all():
+                live |= (points.detector == code) & contains(analysed, points.time)
+    both = seconds.all(1)
+    if not both.any():
+        which = "the second period" if seconds[:, 0].any() else "the first period"
+        lacking = "no detector in both periods" if seconds.any(0).all() else f"nothing in {which}"
+        raise UserError(f"Run {view.run_id} analysed {lacking}.")
+    seconds = seconds[both]
 
     family = np.where(view.family_of > 0, view.family_of, view.proposals.family)
     group: Indices = np.where(family > 0, family, -np.maximum(view.cut.cluster, 0))
@@ -73,9 +80,12 @@ def compare_periods(
     keys = np.unique(group[inside[0] | inside[1]]).tolist()
     items = []
     for key in keys:
-        first, second = (int(np.count_nonzero(mask & (group == key))) for mask in inside)
-        rates = 3600 * first / seconds[0], 3600 * second / seconds[1]
-        test = binomtest(second, first + second, seconds[1] / seconds.sum())
+        members = [points.detector[mask & (group == key)] for mask in inside]
+        counts = np.stack([np.bincount(codes, minlength=len(both))[both] for codes in members], 1)
+        first, second = counts.sum(0).tolist()
+        rates = tuple((3600 * counts / seconds).sum(0).tolist())
+        expected = counts.sum(1) @ (seconds[:, 1] / seconds.sum(1))
+        test = binomtest(second, first + second, expected / (first + second))
         p_value = min(1.0, float(test.pvalue) * len(keys))
         naming = view.verdicts.families.get(key) or view.names.get(-key)
         items.append(
@@ -91,4 +101,4 @@ def compare_periods(
             )
         )
     items.sort(key=lambda item: (item.p_value, -abs(item.rate_per_hour[1] - item.rate_per_hour[0])))
-    return RateChanges(periods, seconds.tolist(), items)
+    return RateChanges(periods, seconds.sum(0).tolist(), items)

@@ -9,6 +9,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog import families
+from glitchscope.catalog.history import undone_events
 from glitchscope.catalog.tables import Glitch, LabelChange, LabelEvent, Rejection
 from glitchscope.runs.points import Indices
 
@@ -53,12 +54,7 @@ def read_verdicts(session: Session, earlier: Verdicts | None) -> Verdicts:
 
 def _rejections(session: Session) -> Indices:
     rows = _integers(session, select(Rejection.glitch_id, Rejection.family_id, Rejection.event_id))
-    undoings = select(LabelEvent.undoes, LabelEvent.id).where(LabelEvent.undoes.is_not(None))
-    undone: set[int] = set()
-    for event, by in _integers(session, undoings.order_by(LabelEvent.id.desc())).tolist():
-        if by not in undone:
-            undone.add(event)
-    return rows[~np.isin(rows[:, 2], list(undone)), :2]
+    return rows[~np.isin(rows[:, 2], list(undone_events(session))), :2]
 
 
 def _integers(session: Session, query: Select[*tuple[Any, ...]]) -> Indices:

@@ -12,17 +12,18 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import Catalog
-from glitchscope.catalog.state import current_run, revision
+from glitchscope.catalog.state import current_run, find_run, revision
 from glitchscope.catalog.tables import Cluster, Run
 from glitchscope.catalog.timeline import Timeline
 from glitchscope.errors import ConflictError, UserError
 from glitchscope.runs.candidates import find_candidates
 from glitchscope.runs.cut import Cut
 from glitchscope.runs.editing import active_clusters
-from glitchscope.runs.loading import current_points
+from glitchscope.runs.loading import current_points, last_addition
 from glitchscope.runs.naming import name_clusters
 from glitchscope.runs.points import Indices, Points
 from glitchscope.runs.suggestions import Suggester, Suggestions
+from glitchscope.runs.totals import Totals, add_up
 from glitchscope.runs.tree import ClusteringFile
 from glitchscope.runs.verdicts import Naming, Verdicts, read_verdicts
 from glitchscope.times import parse_time
@@ -74,7 +75,8 @@ class RunViews:
         self._views = _Recent[RunView](3)
         self._candidates = _Recent[list[Indices]](3)
         self._verdicts = _Recent[Verdicts](1)
-        self._timelines = _Recent[Timeline](1)
+        self._timelines = _Recent[Timeline](3)
+        self._totals = _Recent[Totals](100)
 
     def view(self, session: Session, run: Run) -> RunView:
         """Return a run as it stands. Within a change, call it only before writing anything."""
@@ -106,8 +108,15 @@ class RunViews:
     def verdicts(self, session: Session) -> Verdicts:
         return self._verdicts.update(None, lambda old: read_verdicts(session, old))
 
-    def timeline(self, session: Session) -> Timeline:
-        return self._timelines.get(revision(session), lambda: Timeline(session))
+    def timeline(self, session: Session, run_id: int | None) -> Timeline:
+        """Return what a run, or else the whole catalog, has analysed."""
+        run = find_run(session, run_id) if run_id else None
+        key = (run.token, last_addition(session, run)) if run else revision(session)
+        return self._timelines.get(key, lambda: Timeline(session, run))
+
+    def totals(self, session: Session, run: Run) -> Totals:
+        key = (run.token, last_addition(session, run))
+        return self._totals.get(key, lambda: add_up(session, run))
 
     def warm(self) -> None:
         """Begin to load what the first visitor will ask for."""

@@ -21,13 +21,10 @@ def to_learn(session: Session, home: Path, run: Run) -> tuple[Points, Indices]:
     return points, np.flatnonzero(np.isin(points.trigger, session.scalars(wanted).all()))
 
 
-def embedding_rows(
-    model_id: int, triggers: list[int], latents: NDArray[np.floating], reach: NDArray[np.floating]
-) -> list[Json]:
-    columns = zip(triggers, latents.astype("<f4"), reach.tolist(), strict=True)
+def embedding_rows(model_id: int, triggers: list[int], latents: NDArray[np.floating]) -> list[Json]:
     return [
-        {"model_id": model_id, "trigger_id": key, "latent": latent.tobytes(), "novelty": far}
-        for key, latent, far in columns
+        {"model_id": model_id, "trigger_id": key, "latent": latent.tobytes()}
+        for key, latent in zip(triggers, latents.astype("<f4"), strict=True)
     ]
 
 

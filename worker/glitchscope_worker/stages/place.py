@@ -7,7 +7,6 @@ from sqlalchemy.orm import Session, aliased
 
 from glitchscope.catalog.contents import dataset_ids
 from glitchscope.catalog.state import (
-    current_run,
     find_run,
     held_by,
     list_new_glitches,
@@ -16,13 +15,14 @@ from glitchscope.catalog.state import (
 )
 from glitchscope.catalog.tables import Addition, Dataset, Run, Trigger
 from glitchscope.errors import UserError
-from glitchscope.runs.loading import current_points, dataset_points, last_addition, load_points
+from glitchscope.runs.loading import current_points, dataset_points, load_points
+from glitchscope.runs.points import Points
 from glitchscope_worker.stages.context import Context
 from glitchscope_worker.stages.placing import Placed, place_points
 
 
 class _OvertakenError(Exception):
-    """Another job changed the run while glitches were being placed, so place them again."""
+    """Another job changed what has to be placed, while this one was placing it."""
 
 
 def run(context: Context) -> None:
@@ -33,68 +33,83 @@ def run(context: Context) -> None:
 
 
 def complete(context: Context) -> None:
-    """Place what a new run did not learn from, and what its parent was given meanwhile."""
+    """Place what a new run did not learn from, and what arrived meanwhile, and make it current."""
+    with context.catalog.session() as session:
+        new_run = context.run(session)
+        known = load_points(session, context.home, new_run)
+        rest = place_points(context, session, new_run, known, known)
+    arrived: dict[int, Placed] = {}
     while True:
         with suppress(_OvertakenError):
-            return _complete(context)
+            return _catch_up(context, known, rest, arrived)
 
 
 def _add(context: Context, dataset_id: int) -> None:
-    with context.write() as (session, _, _):
-        revise(session)
-        target = find_run(session, None)
-        if is_new := dataset_id not in dataset_ids(session, target):
-            _check_same_axes(session.get_one(Dataset, dataset_id), target)
-            _drop_known_glitches(session, dataset_id, target)
-        last = last_addition(session, target)
     placed = Placed()
-    if is_new:
-        with context.catalog.session() as session:
-            target = session.get_one(Run, target.id)
+    with context.catalog.session() as session:
+        target = find_run(session, None)
+        if dataset_id not in dataset_ids(session, target):
+            _check_same_axes(session.get_one(Dataset, dataset_id), target)
             known = current_points(session, context.home, target)[1]
             new = dataset_points(session, context.home, target, dataset_id)
             placed = place_points(context, session, target, known, new)
     with context.finish() as (session, job, _):
         revise(session)
-        now = find_run(session, None)
-        if now.id != target.id or last_addition(session, now) != last:
+        if find_run(session, None).id != target.id:
             raise _OvertakenError
-        if is_new:
+        if dataset_id not in dataset_ids(session, target):
+            _drop_known_glitches(session, dataset_id, target)
+            placed.keep(set(session.scalars(select(Trigger.id).filter_by(dataset_id=dataset_id))))
             placed.write(session)
-            session.add(Addition(run_id=now.id, dataset_id=dataset_id))
+            session.add(Addition(run_id=target.id, dataset_id=dataset_id))
             list_new_glitches(session, dataset_id)
-        job.run_id = now.id
+        job.run_id = target.id
         job.result = (job.result or {}) | {
             "placed": len(placed.memberships),
             "unfamiliar": sum(row["leaf"] is None for row in placed.memberships),
         }
 
 
-def _complete(context: Context) -> None:
+def _catch_up(context: Context, known: Points, rest: Placed, arrived: dict[int, Placed]) -> None:
+    """`arrived` keeps what earlier tries placed, so that a steady stream cannot outrun this."""
     with context.catalog.session() as session:
         new_run = context.run(session)
-        missed = _missed(session, new_run)
-        known = load_points(session, context.home, new_run)
-        parts = [known, *(dataset_points(session, context.home, new_run, key) for key in missed)]
-        placed = [place_points(context, session, new_run, known, part) for part in parts]
+        for key in set(_missed(session, new_run)) - set(arrived):
+            new = dataset_points(session, context.home, new_run, key)
+            arrived[key] = place_points(context, session, new_run, known, new)
     with context.finish() as (session, _, _):
         revise(session)
-        if _missed(session, new_run) != missed:
+        missed = _missed(session, new_run)
+        if not set(missed) <= set(arrived):
             raise _OvertakenError
-        for rows in placed:
-            rows.write(session)
-        session.add_all(Addition(run_id=new_run.id, dataset_id=key) for key in missed)
+        rest.write(session)
+        for key in missed:
+            arrived[key].write(session)
+            session.add(Addition(run_id=new_run.id, dataset_id=key))
         session.flush()
         make_current(session, context.run(session))
 
 
 def _missed(session: Session, new_run: Run) -> list[int]:
-    """Return the datasets that were added to the current run while this one was being learnt."""
-    current = current_run(session)
-    if new_run.parent_id is None or current is None or current.dataset_id != new_run.dataset_id:
+    """Return the datasets that were added while a retraining was at work.
+
+    They went to its parent or, if another run of the same data became current, to that one.
+    """
+    if new_run.parent_id is None:
         return []
-    ours = set(dataset_ids(session, new_run))
-    return [key for key in dataset_ids(session, current) if key not in ours]
+    parent, current = session.get_one(Run, new_run.parent_id), find_run(session, None)
+    ours, added = set(dataset_ids(session, new_run)), dataset_ids(session, parent)
+    if current.dataset_id == new_run.dataset_id:
+        others = sorted(set(dataset_ids(session, current)) - set(added))
+        other = aliased(Trigger)
+        twice = exists().where(
+            other.glitch_id == Trigger.glitch_id,
+            other.no_scan.is_(None),
+            held_by(other.dataset_id, parent),
+        )
+        repeats = select(Trigger.id).where(twice).limit(1)
+        added += [key for key in others if not session.scalar(repeats.filter_by(dataset_id=key))]
+    return [key for key in added if key not in ours]
 
 
 def _check_same_axes(dataset: Dataset, target: Run) -> None:

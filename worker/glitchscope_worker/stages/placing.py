@@ -26,6 +26,10 @@ class Placed:
     positions: list[Json] = field(default_factory=list)
     memberships: list[Json] = field(default_factory=list)
 
+    def keep(self, triggers: set[int]) -> None:
+        for rows in vars(self).values():
+            rows[:] = [row for row in rows if row["trigger_id"] in triggers]
+
     def write(self, session: Session) -> None:
         insert_rows(session, Embedding, self.embeddings)
         insert_rows(session, Position, self.positions)
@@ -62,10 +66,7 @@ def place_points(
     unembedded, unmapped = ~new.embedded[wanted], np.isnan(new.position[wanted, 0])
     return Placed(
         embedding_rows(
-            run.model.id,
-            triggers[unembedded].tolist(),
-            latents.cpu().numpy()[unembedded],
-            reach[unembedded],
+            run.model.id, triggers[unembedded].tolist(), latents.cpu().numpy()[unembedded]
         ),
         position_rows(run.map_id, triggers[unmapped].tolist(), placed.position[unmapped]),
         [

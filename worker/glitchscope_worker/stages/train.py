@@ -12,11 +12,9 @@ from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.tables import Dataset, Embedding, Model, Run
 from glitchscope.errors import UserError
 from glitchscope.parameters.learning import ModelParameters
-from glitchscope.runs.points import NOVELTY_NEIGHBOURS
 from glitchscope.scanformat import RECONSTRUCTIONS_FILE
 from glitchscope_worker.science.learning.default import DefaultVae, Profiles
 from glitchscope_worker.science.learning.training import Schedule, Trainer
-from glitchscope_worker.science.neighbours import nearest_neighbours
 from glitchscope_worker.stages.context import Context
 from glitchscope_worker.stages.hardware import choose_device
 from glitchscope_worker.stages.learning import embedding_rows, to_learn
@@ -53,7 +51,6 @@ def run(context: Context) -> None:
     _train(context, trainer)
 
     latents = trainer.embed(torch.arange(len(scans)))
-    reach = nearest_neighbours(latents, NOVELTY_NEIGHBOURS)[0].mean(1).cpu().numpy()
     examples = _varied(latents, trainer.test if len(trainer.test) >= EXAMPLES else trainer.train)
     folder = context.folder("models")
     save_tensors(trainer.vae.state_dict(), folder / WEIGHTS_FILE)
@@ -72,9 +69,7 @@ def run(context: Context) -> None:
         context.run(session).model = model
         session.add(model)
         session.flush()
-        insert_rows(
-            session, Embedding, embedding_rows(model.id, triggers, latents.cpu().numpy(), reach)
-        )
+        insert_rows(session, Embedding, embedding_rows(model.id, triggers, latents.cpu().numpy()))
         checkpoint, task.checkpoint = task.checkpoint, None
     _discard(context, checkpoint)
 

@@ -12,7 +12,7 @@ from glitchscope.api.dependencies import BrokerDep, Id, RunDep, SessionDep, View
 from glitchscope.api.editing import Edit, GlitchIds, Text
 from glitchscope.api.identity import UserDep
 from glitchscope.api.routes.history import EventRecord, commit
-from glitchscope.catalog import families, labels
+from glitchscope.catalog import labels
 from glitchscope.catalog.state import revision
 from glitchscope.catalog.tables import LabelEvent, Run
 from glitchscope.errors import ConflictError, UserError
@@ -94,7 +94,7 @@ def name_cluster(
         raise ConflictError(f"The members of cluster {cluster_id} have since been clustered again.")
     family, description = None, f"Cleared the name of cluster {cluster_id}"
     if body.name:
-        family = families.find_or_add(session, body.name)
+        family = labels.family_called(session, body.name, body.by(user))
         description = f"Named cluster {cluster_id} “{family.name}”"
     members = view.cut.members[cluster_id]
     if body.keep_labels:

@@ -76,7 +76,7 @@ def list_glitches(
     view = view_of(session, views, query.run)
     if times is not None:
         question = Question(times, query.window, query, query.limit, query.offset)
-        return look_up(session, view, views.timeline(session), question)[0]
+        return look_up(session, view, views.timeline(session, query.run), question)[0]
     total, glitches = page(session, view, query, query.offset, query.limit)
     items = [NearbyGlitch(**vars(glitch), offset=None) for glitch in glitches]
     return Answer(None, None, None, None, None, None, None, [], total, items)
@@ -93,7 +93,7 @@ def look_up_times(session: SessionDep, views: ViewsDep, body: Batch) -> Answers:
             raise UserError(f"Time {index + 1} of {len(times)}: {error}") from error
     question = Question(times, body.window, body, body.limit)
     view = view_of(session, views, body.run)
-    return Answers(items=look_up(session, view, views.timeline(session), question))
+    return Answers(items=look_up(session, view, views.timeline(session, body.run), question))
 
 
 @router.get("/{glitch_id}")

@@ -57,7 +57,7 @@ def label_glitches(
     ids = sorted(set(body.ids))
     family, description = None, f"Cleared the label of {labels.count(ids)}"
     if body.family:
-        family = families.find_or_add(session, body.family)
+        family = labels.family_called(session, body.family, body.by(user))
         description = f"Labelled {labels.count(ids)} “{family.name}”"
     colour = families.free_colour([*shown, *(other.colour for other in families.in_use(session))])
     return commit(session, labels.label(session, ids, family, description, body.by(user), colour))

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from glitchscope.api.dependencies import RunDep, SessionDep, ViewDep, ViewsDep
-from glitchscope.catalog.coverage import spans
 from glitchscope.runs.cut import EXAMPLES, Range, percentiles
 from glitchscope.runs.naming import Offer, offers
 from glitchscope.runs.points import UNFAMILIAR, Indices
@@ -69,6 +68,7 @@ def get_news(views: ViewsDep, run: RunDep, view: ViewDep) -> News:
 @router.get("/rate-changes")
 def list_rate_changes(
     session: SessionDep,
+    views: ViewsDep,
     run: RunDep,
     view: ViewDep,
     first_start: Time,
@@ -82,7 +82,7 @@ def list_rate_changes(
         (parse_time(first_start), parse_time(first_end)),
         (parse_time(second_start), parse_time(second_end)),
     ]
-    return compare_periods(view, spans(session, run), periods, ifo)
+    return compare_periods(view, views.totals(session, run).segments, periods, ifo)
 
 
 def _candidate(view: RunView, members: Indices) -> Candidate:

@@ -16,19 +16,17 @@ from glitchscope.api.dependencies import (
     ViewsDep,
 )
 from glitchscope.api.identity import needs
-from glitchscope.catalog.contents import in_run
-from glitchscope.catalog.coverage import Span, seconds_by_reason, spans
+from glitchscope.catalog.coverage import Span, seconds_by_reason
 from glitchscope.catalog.state import current_run, find_run, make_current, revise
-from glitchscope.catalog.tables import Dataset, Run, Shard
+from glitchscope.catalog.tables import Run
 from glitchscope.jobs.retraining import Estimate, estimate
 from glitchscope.parameters.learning import LearntParameters, RetrainParameters
 from glitchscope.runs.comparison import Change, compare_runs
 from glitchscope.runs.deleting import delete_run
 from glitchscope.runs.selection import Id
+from glitchscope.runs.views import RunViews
 
 router = APIRouter(prefix="/runs", tags=["runs"])
-
-MOST_SKIPPED = 1000
 
 
 class Skipped(BaseModel):
@@ -76,21 +74,21 @@ class Comparison(BaseModel):
 
 
 @router.get("")
-def list_runs(session: SessionDep) -> Runs:
+def list_runs(session: SessionDep, views: ViewsDep) -> Runs:
     """List the finished runs, the newest first."""
     finished = select(Run).where(Run.completed.is_not(None), Run.deleted.is_(None))
     runs = session.scalars(finished.order_by(Run.id.desc()))
-    return Runs(items=[_record(session, run) for run in runs.all()])
+    return Runs(items=[_record(session, views, run) for run in runs.all()])
 
 
 @router.put("/current")
-def choose_run(session: SessionDep, body: Choice) -> RunRecord:
+def choose_run(session: SessionDep, views: ViewsDep, body: Choice) -> RunRecord:
     """Make any finished run the current one."""
     revise(session)
     run = find_run(session, body.id)
     make_current(session, run)
     session.commit()
-    return _record(session, run)
+    return _record(session, views, run)
 
 
 @router.post("/current/estimate", **needs("viewer"))
@@ -100,14 +98,14 @@ def estimate_retraining(session: SessionDep, body: RetrainParameters) -> Estimat
 
 
 @router.get("/{run}")
-def get_run(session: SessionDep, run: RunDep) -> RunRecord:
-    return _record(session, run)
+def get_run(session: SessionDep, views: ViewsDep, run: RunDep) -> RunRecord:
+    return _record(session, views, run)
 
 
 @router.get("/{run}/segments")
-def list_segments(session: SessionDep, run: RunDep) -> Segments:
+def list_segments(session: SessionDep, views: ViewsDep, run: RunDep) -> Segments:
     """List the time that was analysed, and with a `reason` the time that was not."""
-    return Segments(items=spans(session, run))
+    return Segments(items=views.totals(session, run).segments)
 
 
 @router.delete("/{run}", **needs("admin"))
@@ -128,25 +126,21 @@ def compare_with(
     return Comparison(earlier=earlier, later=view.run_id, items=changes)
 
 
-def _record(session: Session, run: Run) -> RunRecord:
-    query = select(Dataset.size, Dataset.simulated, Dataset.skipped).where(in_run(Dataset.id, run))
-    sizes, simulated, skipped = zip(*session.execute(query), strict=True)
-    detectors = select(Shard.ifo).where(in_run(Shard.dataset_id, run)).distinct()
-    segments = spans(session, run)
-    glitches = sum(filter(None, sizes))
+def _record(session: Session, views: RunViews, run: Run) -> RunRecord:
+    totals = views.totals(session, run)
     return RunRecord(
         id=run.id,
         current=run is current_run(session),
         completed=run.completed,
         parent=run.parent_id,
-        glitches=glitches,
-        added=glitches - (run.dataset.size or 0),
+        glitches=totals.glitches,
+        added=totals.glitches - (run.dataset.size or 0),
         has_map=run.map_id is not None,
         note=run.note,
-        simulated=any(simulated),
+        simulated=totals.simulated,
         source=run.dataset.kind,
-        detectors=sorted(filter(None, session.scalars(detectors))),
-        analysed_seconds=seconds_by_reason(segments).get(None, 0),
-        skipped=[Skipped(**file) for files in skipped for file in files][:MOST_SKIPPED],
+        detectors=totals.detectors,
+        analysed_seconds=seconds_by_reason(totals.segments).get(None, 0),
+        skipped=[Skipped(**file) for file in totals.skipped],
         parameters=LearntParameters.among(run.parameters),
     )
