@@ -57,7 +57,14 @@ def serve_demo(host: str, port: int, glitches: int) -> None:
     """The demo keeps clear of the user's own catalog, database and workers."""
     settings = read_settings()
     home = settings.home / "demo"
-    settings = settings.model_copy(update={"home": home, "database_url": None, "broker_url": None})
+    settings = settings.model_copy(
+        update={
+            "home": home,
+            "database_url": None,
+            "broker_url": None,
+            "data_folders": os.pathsep.join([str(home / "next-night"), settings.data_folders]),
+        }
+    )
     demo = DemoParameters(paths=[str(home / f"strain-{glitches}")], glitches=glitches)
     serve_catalog(settings, host, port, demo=demo)
 

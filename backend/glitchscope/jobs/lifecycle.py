@@ -6,7 +6,7 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.clock import Now
-from glitchscope.catalog.tables import Job, JobState, Task
+from glitchscope.catalog.tables import Job, JobState, Run, Task
 from glitchscope.errors import ConflictError, NotFoundError
 
 STAGES = {
@@ -54,6 +54,8 @@ def resume(session: Session, job_id: int) -> Job:
     job = lock_job(session, job_id)
     if job.state not in ("cancelled", "failed"):
         raise ConflictError(f"Only a cancelled or failed job can resume; this one is {job.state}.")
+    if job.run_id and session.get_one(Run, job.run_id).deleted:
+        raise ConflictError(f"The run of job {job_id} has been deleted.")
     job.state, job.error, job.finished = "queued", None, None
     for task in job.tasks:
         if task.state in ("cancelled", "failed"):
