@@ -1,6 +1,7 @@
 /** Jobs, the workers that take them, and what their forms are made from. */
 
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useAuthor } from "../account/identity";
 import { fieldsOf, type OpenApiDocument } from "../jobs/fields";
 import { answer, api, type Job, type Schemas } from "./client";
 
@@ -47,8 +48,9 @@ export function useWorkers() {
 }
 
 export function useStartJob() {
+  const params = { query: { author: useAuthor() } };
   return useMutation({
-    mutationFn: (body: JobRequest) => answer(api.POST("/api/v1/jobs", { body })),
+    mutationFn: (body: JobRequest) => answer(api.POST("/api/v1/jobs", { params, body })),
   });
 }
 

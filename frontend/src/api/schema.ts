@@ -5350,7 +5350,10 @@ export interface operations {
     };
     submit_job: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Used only if no one signs in. */
+                author?: string | null;
+            };
             header?: never;
             path?: never;
             cookie?: never;
