@@ -61,7 +61,7 @@ def test_added_data_brings_a_candidate_family_to_name(page, visit, trained, late
     job = page.get_by_role("region", name="Job progress")
     expect(job.get_by_role("status")).to_have_text("Succeeded", timeout=200_000)
     added = api.get("/runs/current").json()["added"]
-    expect(job).to_contain_text(f"{added} glitches added to the run")
+    expect(job).to_contain_text(f"{added} placed in the cloud")
     expect(job.get_by_role("group", name="Skipped")).to_contain_text("broken.h5")
     expect(page.get_by_role("list", name="Updates")).to_contain_text(f"+{added}")
     expect(page.get_by_role("table", name="Workers")).to_contain_text("cpu")
@@ -91,7 +91,7 @@ def test_added_data_brings_a_candidate_family_to_name(page, visit, trained, late
     review(page, "news-named")
     rates.get_by_label("Split at").fill("7 April 2020 17:20 JST")
     page.keyboard.press("Enter")
-    expect(rates).to_contain_text(f"{START + 1200} \N{EN DASH} ")
+    expect(rates).to_contain_text("2020-04-07 08:20:00 \N{EN DASH} ")
     page.tolerated.append("status of 422")
     rates.get_by_label("Split at").fill("teatime")
     page.keyboard.press("Enter")

@@ -2,6 +2,7 @@
 
 import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api, type Schemas } from "./client";
+import { remember } from "./edits";
 
 export type Intake = Schemas["NewRun"] | Schemas["Update"];
 
@@ -57,14 +58,20 @@ function multipart(name: string, files: File[]) {
   return () => form;
 }
 
-export const importLabels = ({ files, ...query }: Importing & { author?: string }) =>
-  answer(
+export async function importLabels({ files, ...query }: Importing & { author?: string }) {
+  const outcome = await answer(
     api.POST("/api/v1/imports/labels", {
       params: { query },
       body: { file: "" },
       bodySerializer: multipart("file", files),
     }),
   );
+  if (outcome.event) {
+    const params = { query: { before: outcome.event + 1, limit: 1 } };
+    (await answer(api.GET("/api/v1/label-events", { params }))).items.forEach(remember);
+  }
+  return outcome;
+}
 
 export const importHveto = ({ files, ...query }: Importing) =>
   answer(

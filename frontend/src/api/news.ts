@@ -3,7 +3,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { naturalSplit } from "../news/split";
 import { answer, api, type Run } from "./client";
-import { withRevision } from "./labelling";
+import { withRevision } from "./revision";
 import { fetchColumn, runKey, runPath } from "./runs";
 import type { operations } from "./schema";
 
@@ -25,8 +25,7 @@ export function useNaturalSplit(run: Run) {
         answer(api.GET("/api/v1/runs/{run}/segments", runPath(run))),
         run.added ? fetchColumn(run, "time") : new ArrayBuffer(0),
       ]);
-      const analysed = segments.items.filter(({ reason }) => !reason);
-      return naturalSplit(analysed, new Float64Array(times), run.glitches - run.added);
+      return naturalSplit(segments.items, new Float64Array(times), run.glitches - run.added);
     },
     placeholderData: keepPreviousData,
   });

@@ -1,8 +1,9 @@
 /** The labels that are suggested, and examples of the families that they name. */
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { answer, api, type Run } from "./client";
-import { withRevision } from "./labelling";
+import { answer, api, type Run, type Schemas } from "./client";
+import type { Change } from "./edits";
+import { withRevision } from "./revision";
 import { fetchColumn, runPath } from "./runs";
 
 const QUEUE_LENGTH = 500;
@@ -17,6 +18,11 @@ export function useSuggestions(run: Run, family?: number) {
     placeholderData: keepPreviousData,
   });
 }
+
+export const reject =
+  ({ glitch, family }: Schemas["Suggestion"]): Change =>
+  (stamp) =>
+    answer(api.POST("/api/v1/rejections", { body: { ...stamp, ids: [glitch], family } }));
 
 /** Every suggestion of a run. It is not live: what is accepted is what was looked at. */
 export function useAllSuggestions(run: Run) {

@@ -74,10 +74,11 @@ function taken(report: Report): Line[] {
     const within = `Only these ${span(report.segment_seconds ?? 0)} are analysed`;
     lines.push([plural(report.segments, "segment"), within]);
   }
-  if (isKnown(placed)) {
-    const strange = isKnown(report.unfamiliar) && `${count(report.unfamiliar)} unfamiliar`;
-    lines.push([`${glitches(placed)} added to the run`, strange]);
-  } else if (isKnown(report.glitches)) lines.push([`${glitches(report.glitches)} cataloged`]);
+  if (isKnown(report.glitches)) {
+    const strange = `${count(report.unfamiliar ?? 0)} unfamiliar`;
+    const where = placed ? `${count(placed)} placed in the cloud, ${strange}` : undefined;
+    lines.push([`${glitches(report.glitches)} cataloged`, where]);
+  }
   return lines;
 }
 

@@ -40,9 +40,10 @@ export function dataOf(inputs: Input[], options: Options): Data | null {
     paths: of("paths"),
     triggers: of("triggers"),
     segments: of("segments"),
-    channels: words(channels),
+    channels: of("paths").length ? words(channels) : [],
     flags: of("segments").length ? words(flags) : [],
-    ...{ detector, start, end },
+    detector: inputs.length && detector,
+    ...{ start, end },
     ...(open && { gwosc, observing_run, sample_rate: Number(sample_rate) }),
   };
   const given = ([, value]: [string, unknown]) => (Array.isArray(value) ? value.length : value);

@@ -76,6 +76,6 @@ function Rows({ title, jobs, shown }: { title: string; jobs: Job[]; shown?: Job 
 }
 
 function outcome({ kind, run, result }: Job) {
-  const added = result?.placed ? `+${count(result.placed)}` : "nothing new";
+  const added = result?.glitches ? `+${count(result.glitches)}` : "nothing new";
   return <span className="muted figures">{kind === "update" ? added : run && `Run ${run}`}</span>;
 }

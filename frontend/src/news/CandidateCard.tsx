@@ -1,9 +1,9 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState, type FormEvent } from "react";
-import { useAuthor, useCanEdit } from "../account/identity";
+import { useCanEdit } from "../account/identity";
 import type { Run, Schemas } from "../api/client";
 import { useFamilies } from "../api/clusters";
-import { postLabels, postUndo } from "../api/labelling";
+import { useEdit } from "../api/edits";
+import { label } from "../api/labels";
 import { paletteColour } from "../clusters/palette";
 import { ExportButton } from "../exports/ExportButton";
 import { explore } from "../state/navigation";
@@ -83,23 +83,15 @@ export function CandidateCard({ run, candidate, number, revision, duration }: Pr
 
 function Naming({ candidate, revision }: Pick<Props, "candidate" | "revision">) {
   const { members: ids, size, unlabelled, offers } = candidate;
-  const author = useAuthor();
+  const edit = useEdit({ quiet: true });
   const [draft, setDraft] = useState<string>();
-  const label = useMutation({
-    mutationFn: (family: string) => postLabels({ ids, family, revision, author }),
-    onSuccess: () => setDraft(undefined),
-  });
-  const undo = useMutation({
-    mutationFn: (event: number) => postUndo(event, author),
-    onSuccess: label.reset,
-  });
   const text = draft ?? candidate.name ?? "";
   const name = text.trim();
   const carrying = offers.find((offer) => offer.name === name)?.glitches ?? 0;
   const replaced = size - unlabelled - carrying;
   const submit = (event: FormEvent) => {
     event.preventDefault();
-    label.mutate(name);
+    void edit.apply(label(ids, name), revision).then((done) => done && setDraft(undefined));
   };
   return (
     <form className="stack" onSubmit={submit}>
@@ -110,28 +102,16 @@ function Naming({ candidate, revision }: Pick<Props, "candidate" | "revision">) 
           value={text}
           onChange={(event) => setDraft(event.target.value)}
         />
-        <button className="button primary" disabled={!name || carrying === size || label.isPending}>
+        <button className="button primary" disabled={!name || carrying === size || edit.busy}>
           Label {glitches(size - carrying || size)}
         </button>
         <span className="muted clipped" role="status">
-          {draft === undefined && label.data
-            ? label.data.description
-            : name && replaced
+          {name && replaced
               ? `This replaces the labels of ${glitches(replaced)}.`
               : offers.map((offer) => `${count(offer.glitches)} labelled ${offer.name}`).join(", ")}
         </span>
-        {label.data && (
-          <button
-            type="button"
-            className="button quiet"
-            disabled={undo.isPending}
-            onClick={() => undo.mutate(label.data.id)}
-          >
-            Undo
-          </button>
-        )}
       </div>
-      <Refusal error={label.error ?? undo.error} />
+      <Refusal error={edit.error} />
     </form>
   );
 }

@@ -1,5 +1,6 @@
 import { CircleCheck, Sparkles } from "lucide-react";
 import type { Run, Schemas } from "../api/client";
+import { DURATIONS } from "../api/glitches";
 import { useNews } from "../api/news";
 import { explore, go, useParameter } from "../state/navigation";
 import { count, glitches, plural } from "../ui/format";
@@ -7,7 +8,6 @@ import { Simulated } from "../ui/marks";
 import { AddDataButton, NoRun } from "../ui/NoRun";
 import { Notice, Waiting } from "../ui/Notice";
 import { DurationChoice, ScanStrip } from "../ui/ScanStrip";
-import { DURATIONS } from "../api/glitches";
 import { CandidateCard } from "./CandidateCard";
 import { RateChanges } from "./RateChanges";
 import "./news.css";

@@ -4,6 +4,7 @@ import { useNaturalSplit, useRateChanges, type Periods } from "../api/news";
 import { OUTLIERS } from "../clusters/groups";
 import { GREY, paletteColour } from "../clusters/palette";
 import { explore, go, usePlace } from "../state/navigation";
+import { period } from "../timeline/clock";
 import { Choice } from "../ui/Choice";
 import { LazyField, SelectField } from "../ui/fields";
 import { count, figure, glitches, span } from "../ui/format";
@@ -137,9 +138,7 @@ function Ranking(props: { changes: Changes; ifo?: string; busy: boolean }) {
             <dt>
               {at ? "After" : "Before"}: {span(seconds[at])} analysed
             </dt>
-            <dd className="figures">
-              {Math.round(from)} – {Math.round(to)}
-            </dd>
+            <dd title={`GPS ${from} to ${to}`}>{period(from, to)}</dd>
           </div>
         ))}
       </dl>

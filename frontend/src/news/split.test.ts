@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { naturalSplit } from "./split";
 
 const locks = [
-  { start: 100, end: 400 },
-  { start: 9000, end: 9100 },
+  { ifo: "K1", start: 100, end: 400, reason: null },
+  { ifo: "K1", start: 400, end: 8000, reason: "gap" },
+  { ifo: "K1", start: 9000, end: 9100, reason: null },
 ];
 
 test("the split is where the added data begins", () => {

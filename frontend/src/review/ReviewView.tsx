@@ -1,4 +1,4 @@
-import { CheckCheck, CircleAlert, ListChecks, Undo2, X } from "lucide-react";
+import { CheckCheck, ListChecks, Undo2 } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useCanEdit } from "../account/identity";
 import type { Run, Schemas } from "../api/client";
@@ -6,17 +6,17 @@ import { useFamilies } from "../api/clusters";
 import { paletteColour } from "../clusters/palette";
 import { go, useParameter } from "../state/navigation";
 import { count, plural } from "../ui/format";
+import { useKeys } from "../ui/keys";
 import { Swatch } from "../ui/marks";
 import { NoRun } from "../ui/NoRun";
 import { Notice, Waiting } from "../ui/Notice";
 import { AcceptAll } from "./AcceptAll";
 import { Preloaded, Suggestion } from "./Suggestion";
-import { useKeys } from "./useKeys";
 import { useQueue, type Queue } from "./useQueue";
 import { Verdicts } from "./Verdicts";
 import "./review.css";
 
-export type Family = Schemas["FamilyRecord"];
+type Family = Schemas["FamilyRecord"];
 
 const PRELOADED = 3;
 
@@ -47,7 +47,7 @@ function Desk({ run, families }: { run: Run; families: Family[] }) {
   const familyOf = (id?: number) => families.find((family) => family.id === id);
   const family = familyOf(item?.family);
 
-  useKeys(queue.steps.length ? { u: queue.undo, "ctrl+z": queue.undo } : {});
+  useKeys(queue.steps.length ? { u: queue.undo, "Ctrl+z": queue.undo } : {}, { verdicts: true });
   useEffect(() => {
     if (!unsaved) return;
     const warn = (event: Event) => event.preventDefault();
@@ -59,15 +59,6 @@ function Desk({ run, families }: { run: Run; families: Family[] }) {
     <>
       <Waitlist {...{ run, families, only, queue, choose }} />
       <section className="review" aria-label="Review">
-        {queue.error && (
-          <div className="callout" role="alert">
-            <CircleAlert />
-            {queue.error.message}
-            <button className="pushed" title="Dismiss" onClick={queue.dismiss}>
-              <X />
-            </button>
-          </div>
-        )}
         {item && family ? (
           <>
             <Suggestion {...{ run, item, family, duration, setDuration }} />

@@ -4,8 +4,8 @@ import type { Schemas } from "../api/client";
 import { paletteColour } from "../clusters/palette";
 import { FamilyInput } from "../ui/FamilyInput";
 import { count } from "../ui/format";
+import { useKeys } from "../ui/keys";
 import { Swatch } from "../ui/marks";
-import { useKeys } from "./useKeys";
 import type { Item, Queue } from "./useQueue";
 
 type Family = Schemas["FamilyRecord"];
@@ -29,7 +29,7 @@ export function Verdicts({ queue, item, family, families }: Props) {
   const skip = () => queue.skip(item);
   const digits = Object.fromEntries(numbered.map(({ name }, at) => [at + 1, labelling(name)]));
   const edits = { a: accept, r: reject, l: () => field.current?.focus(), ...digits };
-  useKeys({ s: skip, arrowright: skip, ...(canEdit && edits) });
+  useKeys({ s: skip, ArrowRight: skip, ...(canEdit && edits) }, { verdicts: true });
 
   const relabel = (event: FormEvent) => {
     event.preventDefault();
