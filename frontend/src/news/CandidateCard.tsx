@@ -107,8 +107,8 @@ function Naming({ candidate, revision }: Pick<Props, "candidate" | "revision">) 
         </button>
         <span className="muted clipped" role="status">
           {name && replaced
-              ? `This replaces the labels of ${glitches(replaced)}.`
-              : offers.map((offer) => `${count(offer.glitches)} labelled ${offer.name}`).join(", ")}
+            ? `This replaces the labels of ${glitches(replaced)}.`
+            : offers.map((offer) => `${count(offer.glitches)} labelled ${offer.name}`).join(", ")}
         </span>
       </div>
       <Refusal error={edit.error} />
