@@ -221,9 +221,10 @@ def test_names_outlast_retraining_and_the_earlier_run_comes_back(page, visit, tr
     page.get_by_role("link", name="Runs").click()
     comparison = page.get_by_role("region", name="Comparison")
     for name in names:
-        expect(comparison.get_by_role("listitem").filter(has_text=name)).to_contain_text(
-            re.compile(f"(Kept|Split){name}\\d+{name}")
-        )
+        change = comparison.get_by_role("listitem").filter(has_text=name)
+        expect(change).to_contain_text(re.compile("^(Kept|Split)"))
+        for run in (1, 2):
+            expect(change.get_by_role("group", name=f"In run {run}")).to_contain_text(name)
     review(page, "runs")
     first = page.get_by_role("listitem", name="Run 1")
     first.get_by_role("button", name="Make current").click()

@@ -9,6 +9,7 @@ import { openRun } from "../state/navigation";
 import { capitalised, moment, span } from "../ui/format";
 import { Fact, Simulated } from "../ui/marks";
 import { Refusal, Spinner } from "../ui/Notice";
+import { Quoted } from "../ui/Quoted";
 import "./jobs.css";
 
 const STATES = {
@@ -90,7 +91,10 @@ export function JobProgress({ job }: { job: Job }) {
       <Refusal error={action.error} />
       {stuck && isActive(job) ? (
         <p className="callout" role="alert">
-          <CircleAlert /> {stuck}
+          <CircleAlert />
+          <span>
+            <Quoted text={stuck} />
+          </span>
         </p>
       ) : (
         job.state === "queued" && <p className="muted">Waiting for a worker to be free.</p>

@@ -1,4 +1,5 @@
 import { useId, type ChangeEvent } from "react";
+import { Quoted } from "../ui/Quoted";
 import { startingValue, type Field, type Values } from "./fields";
 import "./jobs.css";
 
@@ -58,7 +59,7 @@ export function Parameter({ field, base, edits, onEdit, empty = "automatic" }: P
         />
       )}
       <small id={`${id}-hint`}>
-        {hint.split("`").map((part, at) => (at % 2 ? <i key={at}>{part}</i> : part))}
+        <Quoted text={hint} as="i" />
       </small>
     </div>
   );

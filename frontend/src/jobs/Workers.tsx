@@ -90,8 +90,7 @@ function QueueTable({ queue }: { queue: Schemas["QueuedStage"][] }) {
                 </button>
               </th>
               <td className="wrapping">
-                {title}
-                {stuck && <p className="refusal">{stuck}</p>}
+                {title} {stuck && <span className="badge warning">No worker can take it</span>}
               </td>
               <td>{queue}</td>
               <td>

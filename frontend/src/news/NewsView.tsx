@@ -95,8 +95,8 @@ function Findings({ run, news }: { run: Run; news: Schemas["News"] & { revision:
       ))}
       {candidates.some(({ name }) => name) && (
         <div className="row muted">
-          A named family is suggested for new glitches at once. Retraining gives it a cluster.
-          <button className="button quiet pushed" onClick={() => go({ view: "runs" })}>
+          A named family is suggested for new glitches at once. Retraining can give it a cluster.
+          <button className="button pushed" onClick={() => go({ view: "runs" })}>
             Retrain
           </button>
         </div>
