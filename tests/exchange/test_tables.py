@@ -131,3 +131,22 @@ def test_a_trained_run_gives_its_latents_and_every_figure(trained_api, trained):
     wanted = "map scans glitchgram distributions losses reconstructions sweep silhouettes"
     assert drawn == {f"{name}.{kind}" for name in wanted.split() for kind in ("png", "pdf")}
     assert b"--epochs 3" in archive.read("glitchscope-all-report/report.html")
+
+
+@pytest.mark.parametrize("way", ["link", "virtual"])
+def test_an_upload_cannot_point_at_a_file_on_the_server(make_api, tmp_path, way):
+    api, outside, upload = make_api(UNLABELLED), tmp_path / "outside.h5", tmp_path / "upload.h5"
+    rows = np.array([(START + 10.413, b"Private")], [("time", "f8"), ("label", "S8")])
+    with h5py.File(outside, "w") as file:
+        file["glitches"] = rows
+    with h5py.File(upload, "w") as file:
+        if way == "link":
+            file["glitches"] = h5py.ExternalLink(outside, "glitches")
+        else:
+            layout = h5py.VirtualLayout(rows.shape, rows.dtype)
+            layout[:] = h5py.VirtualSource(outside, "glitches", rows.shape)
+            file.create_virtual_dataset("glitches", layout)
+    flags = {"files": (f"K1-HVETO_SEGMENTS-{START}-1000.h5", upload.read_bytes())}
+    for answer in (send(api, upload.read_bytes()), api.post("/imports/hveto", files=flags)):
+        assert answer.status_code == 422
+        assert "keeps glitches in another file" in answer.text

@@ -1,6 +1,7 @@
 """`glitchscope run` on strain: real files, Omicron's own triggers, and awkward layouts."""
 
 import io
+import multiprocessing
 
 import h5py
 import numpy as np
@@ -11,6 +12,7 @@ from gwpy.timeseries import TimeSeries, TimeSeriesDict
 from PIL import Image
 
 from glitchscope.errors import UserError
+from glitchscope_worker.readers import frames
 from glitchscope_worker.readers.strain import inspect_strain
 from glitchscope_worker.readers.timeline import plan_stretches
 from tests.support import START, write_strain
@@ -179,3 +181,15 @@ def test_overlapping_channels_cover_each_second_once(tmp_path):
     files = [file for path in sorted(tmp_path.iterdir()) for file in inspect_strain(path, [])]
     plan = [(s.start - START, s.end - START, s.files[0].rate) for s in plan_stretches(files)]
     assert plan == [(0, 60, 1024), (60, 110, 2048), (110, 200, 1024)]
+
+
+def test_a_crash_of_the_frame_process_costs_one_read(tmp_path):
+    path = tmp_path / f"K-K1_TEST-{START}-4.gwf"
+    write_strain(path, 4, [])
+    assert frames.channel_names(path) == ["K1:TEST-STRAIN"]
+    for child in multiprocessing.active_children():
+        if child.name == frames.PROCESS_NAME:
+            child.kill()
+    with pytest.raises(OSError, match="cut short or damaged"):
+        frames.channel_names(path)
+    assert frames.spans(path, "K1:TEST-STRAIN") == [(START, 4, 1 / 1024)]

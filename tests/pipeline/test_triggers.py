@@ -201,3 +201,28 @@ def test_matching_takes_the_closest_pairs_first(new, old):
             expected[i] = j
     nothing = np.full(len(times), np.nan)
     assert dict(zip(*match(times, nothing, nothing, known), strict=True)) == expected
+
+
+def test_a_bad_file_or_link_does_not_cost_a_folder_of_tables(lab, tmp_path):
+    (folder := tmp_path / "tables").mkdir()
+    table(folder / "a.csv", [10]), table(folder / "b.csv", [20])
+    (folder / "c.csv").symlink_to("gone")
+    (folder / "d.txt").write_bytes(b"\xb0\xff")
+    assert [file.path[-5:] for file in lab.run(folder).skipped] == ["c.csv", "d.txt"]
+    assert lab.times() == [10, 20]
+
+
+def test_a_line_that_was_cut_off_is_no_trigger_of_1980(lab, tmp_path):
+    path = table(tmp_path / "a.csv", [10, 20, 30], snr=[8, 9, 10])
+    path.write_text(path.read_text() + str(START)[:9])
+    assert f"'{str(START)[:9]}' on line 5" in lab.run(path).dropped[0].reason
+    assert lab.times() == [10, 20, 30]
+
+
+def test_a_trigger_in_two_files_has_what_each_knows(lab, tmp_path):
+    measured = table(tmp_path / "a.csv", [10.4132, 20.4128, 30], snr=[8, 9, 10])
+    named = table(tmp_path / "b.csv", [10.413, 20.413], label=["Blip", "Line"])
+    lab.run(measured, named)
+    found = lab.glitches()
+    assert found.snr.tolist() == [8, 9, 10]
+    assert found.reference_label.fillna("").tolist() == ["Blip", "Line", ""]

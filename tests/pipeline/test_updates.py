@@ -2,13 +2,17 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
 from sqlalchemy import event
 
 from glitchscope.catalog.state import find_run, make_current
 from glitchscope.catalog.tables import Run
+from glitchscope.catalog.timeline import Timeline
+from glitchscope.cli.report import print_report
 from glitchscope.errors import UserError
 from glitchscope.jobs.intake import submit_update
+from glitchscope.jobs.lifecycle import cancel, resume
 from glitchscope.runs.deleting import delete_run
 from tests.pipeline.lab import Lab
 from tests.support import START, write_strain
@@ -178,3 +182,77 @@ def test_imports_and_updates_on_postgresql(tmp_path, postgresql):
         assert lab.update(second, times).outcome == "nothing new"
         assert lab.times() == [20, 64, 900]
         assert len(lab.table("SELECT id FROM glitch")) == 3
+
+
+@pytest.mark.parametrize("again", ["no", "named", "option"])
+def test_triggers_get_their_scans_and_keep_their_classes_when_strain_follows(lab, tmp_path, again):
+    """One is at the old edge, one is loud enough for the search, one is not, one is in a gap."""
+    first, second = pieces(tmp_path, 200, [20, 100], [0, 64, 200], gap=(150, 160))
+    offsets, times = [20, 63, 100, 110, 155, 900], tmp_path / "times.csv"
+    times.write_text("time,label,id\n" + "".join(f"{START + t},c{t},i{t}\n" for t in offsets))
+    lab.run(first, triggers=[times])
+    before = lab.glitches()
+    assert before.no_scan.isna().tolist() == [True] + [False] * 5
+    paths, given = [second] + [times] * (again == "named"), [times] * (again == "option")
+    lab.update(*paths, triggers=given)
+    after, kept = lab.glitches(), ["glitch_id", "reference_label", "source_id"]
+    assert after.no_scan.isna().tolist() == [True] * 4 + [False] * 2
+    assert after[kept].equals(before[kept])
+    rows = counts(lab)
+    assert lab.update(*paths, triggers=given).outcome == lab.update(times).outcome == "nothing new"
+    assert counts(lab) == rows
+
+
+def stopped_update(lab, path, steps):
+    job = lab.start_update(path)
+    for _ in range(steps):
+        lab.step(job)
+    with lab.catalog.session.begin() as session:
+        return cancel(session, job.id)
+
+
+def test_the_same_command_resumes_a_stopped_update(lab, tmp_path):
+    first, second = pieces(tmp_path, 128, [20, 100], [0, 64, 128])
+    lab.run(first)
+    stopped = stopped_update(lab, second, steps=1)
+    job = lab.start_update(second)
+    assert job.id == stopped.id == lab.start_update(second).id
+    assert lab.finish(job).glitches == 1
+    assert lab.table("SELECT MAX(attempt) AS most FROM task").most[0] == 1
+    assert lab.update(second).outcome == "nothing new"
+
+
+@pytest.mark.parametrize("steps", [0, 2])
+def test_a_stopped_update_gives_way_once_its_folder_has_grown(lab, tmp_path, steps):
+    first, second, third = pieces(tmp_path, 192, [20, 100, 150], [0, 64, 128, 192], gap=(70, 80))
+    lab.run(first)
+    (folder := tmp_path / "new").mkdir()
+    second.rename(folder / second.name)
+    stopped = stopped_update(lab, folder, steps)
+    third.rename(folder / third.name)
+    lab.update(folder)
+    with lab.catalog.session.begin() as session:
+        answers = Timeline(session).coverage(START + np.array([75, 100, 191.0]), "K1")
+        assert [state for state, _ in answers] == ["no_data", "analysed", "no_data"]
+        stopped = resume(session, stopped.id)
+    assert lab.finish(stopped).outcome == "nothing new"
+    assert lab.times() == [20, 100, 150]
+    assert (
+        len(lab.table('SELECT id FROM "trigger"')) == len(lab.table("SELECT id FROM glitch")) == 3
+    )
+
+
+def test_tables_and_notes_beside_strain_give_no_rows(lab, tmp_path, capsys):
+    paths = pieces(tmp_path, 128, [20, 100], [0, 64, 128])
+    for path, take in zip(paths, (lab.run, lab.update), strict=True):
+        (folder := tmp_path / path.stem).mkdir()
+        path.rename(folder / path.name)
+        (folder / "truth.csv").write_text(f"time,label\n{START + 40},Blip\n")
+        (folder / "notes.txt").write_bytes(f"{START + 50}\n20 \N{DEGREE SIGN}C".encode("latin-1"))
+        (folder / "README").write_text("Simulated")
+        print_report(take(folder))
+        assert capsys.readouterr().out.splitlines()[1:] == [
+            "Passed over: README, notes.txt, truth.csv. "
+            "To take a table of triggers, give it with --triggers."
+        ]
+    assert lab.times() == [20, 100]

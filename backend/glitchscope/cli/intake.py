@@ -52,7 +52,7 @@ def start_job(catalog: Catalog, parameters: InputParameters) -> Job:
         prepared = prepare(catalog, values, updating)
     work = None if updating else plan_work(None, prepared)
     with catalog.session.begin() as session:
-        job = _submit(session, parameters, None if updating else prepared.key)
+        job = _submit(session, parameters, prepared.key)
         plan = next(task for task in job.tasks if task.stage == "plan")
         if plan.state == "queued":
             if work is None:
@@ -71,4 +71,4 @@ def start_job(catalog: Catalog, parameters: InputParameters) -> Job:
 def _submit(session: Session, parameters: InputParameters, key: str | None) -> Job:
     if isinstance(parameters, RunParameters):
         return submit_run(session, parameters, key, getpass.getuser())
-    return submit_update(session, author=getpass.getuser(), **dict(parameters))
+    return submit_update(session, key=key, author=getpass.getuser(), **dict(parameters))

@@ -6,7 +6,8 @@ import time
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeElapsedColumn
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.orm import selectinload
 
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.migrate import open_catalog
@@ -31,7 +32,7 @@ def run_retraining(given: Json) -> None:
 
 def follow_job(catalog: Catalog, job: Job) -> Job:
     """Return the job once it has succeeded, or raise its error. Ctrl-C cancels it."""
-    again = "The same command" if job.kind == "run" else "The page's job list"
+    again = "The same command" if job.kind in ("run", "update") else "The page's job list"
     if job.state in lifecycle.ACTIVE:
         Broker(catalog).publish()
         with embedded_worker(catalog.settings, job.id) as worker:
@@ -67,14 +68,8 @@ def _follow(
         *columns, console=console, disable=not console.is_terminal, refresh_per_second=4
     ) as progress:
         while True:
-            try:
-                with catalog.session() as session:
-                    job = session.get_one(Job, job_id)
-                    begun = [s for s in stages(job) if s.state in ("running", "succeeded")]
-            except OperationalError:  # the job goes on while PostgreSQL restarts
-                time.sleep(1)
-                continue
-            for stage in begun:
+            job = _poll(catalog, job_id, console)
+            for stage in (s for s in stages(job) if s.state in ("running", "succeeded")):
                 if stage.name not in bars:
                     bars[stage.name] = progress.add_task(stage.title)
                     if not console.is_terminal:
@@ -86,3 +81,20 @@ def _follow(
                 log = catalog.home / WORKER_LOG
                 raise UserError(f"The worker stopped; see {log}.")
             time.sleep(POLL_SECONDS)
+
+
+def _poll(catalog: Catalog, job_id: int, console: Console) -> Job:
+    """Read a job and its tasks. The job outlasts a restart of PostgreSQL, so wait for that."""
+    told = False
+    while True:
+        try:
+            with catalog.session() as session:
+                return session.get_one(Job, job_id, options=[selectinload(Job.tasks)])
+        except DBAPIError as error:
+            lost = isinstance(error, OperationalError) or error.connection_invalidated
+            if not lost or catalog.engine.dialect.name == "sqlite":
+                raise
+        if not told:
+            console.print("The database does not answer. Waiting for it...")
+            told = True
+        time.sleep(POLL_SECONDS)

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from glitchscope.errors import UserError
 from glitchscope.export.outcomes import SkippedFile
 from glitchscope.files.errors import UnreadableError, reading
-from glitchscope.files.folders import Folders
-from glitchscope.files.intervals import Intervals
+from glitchscope.files.folders import ANYWHERE, Folders
+from glitchscope.files.hdf5 import check_self_contained
+from glitchscope.files.intervals import Intervals, union
 from glitchscope.files.segments import read_segments
 from glitchscope.files.tables import Columns, read_table
 
@@ -53,8 +54,13 @@ class _Summary:
     analysis: tuple[str, int, int] | None  # detector, start and duration, which only JSON gives
 
 
-def read_results(inputs: Sequence[tuple[str, Path]]) -> tuple[list[Round], list[SkippedFile]]:
-    """Read folders, zips and files, each given with the name that the user knows it by."""
+def read_results(
+    inputs: Sequence[tuple[str, Path]], folders: Folders = ANYWHERE
+) -> tuple[list[Round], list[SkippedFile]]:
+    """Read folders, zips and files, each given with the name that the user knows it by.
+
+    `folders` says whether a file may keep its data in another.
+    """
     skipped: list[SkippedFile] = []
     with TemporaryDirectory() as scratch:
         files = [file for name, path in inputs for file in _unpack(name, path, Path(scratch))]
@@ -66,6 +72,7 @@ def read_results(inputs: Sequence[tuple[str, Path]]) -> tuple[list[Round], list[
                 skipped.append(SkippedFile(path=str(file.name), reason=error.reason))
         for file in _named(files, _VETOES):
             try:
+                check_self_contained(file.path, folders)
                 rounds.append(_read_round(file, summaries))
                 used.add((rounds[-1].number, rounds[-1].channel))
             except UnreadableError as error:
@@ -73,6 +80,7 @@ def read_results(inputs: Sequence[tuple[str, Path]]) -> tuple[list[Round], list[
         if not rounds:  # this one file says it all, and may have come alone
             for file in _named(files, _FLAGS):
                 try:
+                    check_self_contained(file.path, folders)
                     rounds += _read_flags(file)
                     used |= {(each.number, each.channel) for each in rounds}
                 except UnreadableError as error:
@@ -95,7 +103,7 @@ def _named(files: list[_File], pattern: re.Pattern[str]) -> list[_File]:
 def _unpack(name: str, path: Path, scratch: Path) -> Iterator[_File]:
     shown = PurePosixPath(name.replace("\\", "/"))
     if path.is_dir():
-        for found in Folders().walk(path):
+        for found in ANYWHERE.walk(path):
             if isinstance(found, Path):
                 yield _File(shown / found.relative_to(path), found)
         return
@@ -165,7 +173,8 @@ def _read_round(file: _File, summaries: list[_Summary]) -> Round:
     channel = next(iter(winners), None)
     if channel is None:
         raise UnreadableError(file.path, "has no summary-stats file that names its winner")
-    return Round(ifo, number, channel, read_segments(file.path)[0].active)
+    vetoes = union([pair for flag in read_segments(file.path) for pair in flag.active])
+    return Round(ifo, number, channel, vetoes)
 
 
 def _read_flags(file: _File) -> list[Round]:

@@ -118,9 +118,8 @@ def import_labels(
 
 def _read_hdf5(path: Path) -> Table:
     with h5py.File(path) as file:
-        # Not through a link, which could lead to another file.
-        table = isinstance(file.get("glitches", getlink=True), h5py.HardLink) and file["glitches"]
-        if not isinstance(table, h5py.Dataset) or not table.dtype.names or table.external:
+        table = file.get("glitches")
+        if not isinstance(table, h5py.Dataset) or not table.dtype.names:
             raise UnreadableError(path, "has no table named 'glitches', as an export has")
         check_rows(path, table.size)
         names = [table.dtype.names[i] for i in _COLUMNS.places(path, table.dtype.names).values()]

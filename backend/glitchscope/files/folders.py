@@ -70,3 +70,6 @@ class Folders:
                 elif (real := (here / name).resolve()) not in seen:
                     seen.add(real)
                     left.append(here / name)
+
+
+ANYWHERE, NOWHERE = Folders(), Folders(())

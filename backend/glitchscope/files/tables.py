@@ -24,7 +24,7 @@ MOST_BYTES = 4 * 2**30
 MOST_ROWS = 10_000_000
 MOST_DATES = 50_000  # each takes a millisecond to read
 _LINES_TO_HEADER = 200
-_BATCH = 20_000
+_BATCH = 500  # rows: more outlive the garbage collector's quick passes, and take twice as long
 
 
 @dataclass(frozen=True)

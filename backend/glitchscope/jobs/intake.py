@@ -1,5 +1,6 @@
 """Submit the jobs that take in data. Call `Broker.publish` once they are committed."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from glitchscope.jobs.lifecycle import ACTIVE, LEARNING, resume, submit
 from glitchscope.parameters.data import DemoParameters, InputParameters, RunParameters
 
 INTAKE = ("plan", "survey", "index")
+STOPPED = ("cancelled", "failed")
 QUICK_BYTES = 128 * 2**20  # 16 minutes of strain at 16384 Hz
 QUICK_FILES = 256
 
@@ -34,7 +36,7 @@ def submit_run(
     revise(session)
     values = job_values(parameters, folders)
     if earlier := job_with_key(session, key) if key else _same_job(session, values):
-        return resume(session, earlier.id) if earlier.state in ("cancelled", "failed") else earlier
+        return _take_up(session, earlier)
     demo = isinstance(parameters, DemoParameters)
     job = Job(kind="demo" if demo else "run", parameters=values, key=key, author=author)
     first = ["simulate"] * demo + ["download"] * bool(parameters.gwosc)
@@ -46,16 +48,23 @@ def submit_update(
     paths: Sequence[str],
     author: str | None = None,
     folders: Folders | None = None,
+    key: str | None = None,
     **more: Any,
 ) -> Job:
     """Add a job that takes new strain or triggers through the current run.
 
-    `more` has any other fields of `InputParameters`.
+    An unfinished update of that run with the same `key` is taken up instead. `more` has any other
+    fields of `InputParameters`.
     """
     parameters = InputParameters(paths=list(paths), **more)
-    run_to_update(session)
-    values = job_values(parameters, folders)
-    job = Job(kind="update", parameters=values, author=author, quick=_is_small(parameters))
+    revise(session)
+    run, values = run_to_update(session), job_values(parameters, folders)
+    if not _has_files(values):  # open data does not change, so the request is its own key
+        key = hashlib.sha256(repr(values).encode()).hexdigest()
+    key = key and f"update-{run.id}-{key}"
+    if key and (earlier := job_with_key(session, key)) and earlier.state != "succeeded":
+        return _take_up(session, earlier)
+    job = Job(kind="update", parameters=values, key=key, author=author, quick=_is_small(parameters))
     return submit(session, job, [*["download"] * bool(parameters.gwosc), *INTAKE, "place"])
 
 
@@ -95,10 +104,17 @@ def end_early(session: Session, job: Job, last: str) -> None:
     session.expire(job, ["tasks"])
 
 
+def _take_up(session: Session, job: Job) -> Job:
+    return resume(session, job.id) if job.state in STOPPED else job
+
+
+def _has_files(values: Json) -> bool:
+    return bool(values["paths"] or values["triggers"] or values["segments"])
+
+
 def _same_job(session: Session, values: Json) -> Job | None:
     """Find the same request under way. One that stopped counts if it has no file to change."""
-    local = values["paths"] or values["triggers"] or values["segments"]
-    states = ACTIVE if local else (*ACTIVE, "cancelled", "failed")
+    states = ACTIVE if _has_files(values) else (*ACTIVE, *STOPPED)
     jobs = select(Job).where(Job.kind == "run", Job.state.in_(states)).order_by(Job.id.desc())
     return next((job for job in session.scalars(jobs) if job.parameters == values), None)
 

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.bulk import read_columns
@@ -17,6 +19,7 @@ from glitchscope.jobs.lifecycle import ACTIVE
 from glitchscope_worker.readers.inputs import Inputs, covered
 from glitchscope_worker.readers.strain import StrainFile
 from glitchscope_worker.readers.timeline import CONTEXT_SECONDS
+from glitchscope_worker.readers.triggers import NUMBERS, TEXTS
 from glitchscope_worker.science.strain.series import SHORTEST_SECONDS
 
 _REACH_SECONDS = CONTEXT_SECONDS + SHORTEST_SECONDS
@@ -29,7 +32,7 @@ class Known:
     files: dict[StrainFile, float] = field(default_factory=dict)
     segments: dict[str | None, Intervals] = field(default_factory=dict)  # by reason
     times: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))  # of its triggers
-    scanned: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
+    unscanned: pd.DataFrame | None = None  # its triggers that still wait for their strain
 
     def having(self, *reasons: str | None) -> Intervals:
         parts = [self.segments[reason] for reason in reasons if reason in self.segments]
@@ -61,7 +64,13 @@ def look_up(session: Session, run: Run, inputs: Inputs) -> dict[str, Known]:
             period = float(min(edges)) - _REACH_SECONDS, float(max(edges)) + _REACH_SECONDS
             known[ifo] = _known(session, run, pending, ifo, period)
             if triggers:
-                known[ifo].times, known[ifo].scanned = _triggers(session, run, ifo, period)
+                query = _triggers(run, ifo, period, ["time"])
+                (known[ifo].times,) = read_columns(session, query)
+            if inputs.strain:
+                query = _triggers(run, ifo, period, [*NUMBERS, *TEXTS])
+                query = query.where(Trigger.no_scan.is_not(None))
+                rows = pd.read_sql(query, session.connection())
+                known[ifo].unscanned = rows.astype(dict.fromkeys(NUMBERS, float))
     return known
 
 
@@ -90,10 +99,11 @@ def _known(
 
 
 def _triggers(
-    session: Session, run: Run, ifo: str, period: tuple[float, float]
-) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-    query = select(Trigger.time, Trigger.no_scan.is_(None)).where(
-        Trigger.ifo == ifo, Trigger.time.between(*period), held_by(Trigger.dataset_id, run)
+    run: Run, ifo: str, period: tuple[float, float], columns: list[str]
+) -> Select[*tuple[Any, ...]]:
+    return (
+        select(*(getattr(Trigger, name) for name in columns))
+        .where(Trigger.ifo == ifo, Trigger.time.between(*period))
+        .where(Trigger.listed, held_by(Trigger.dataset_id, run))
+        .order_by(Trigger.time)
     )
-    times, scanned = read_columns(session, query.order_by(Trigger.time, Trigger.id.desc()))
-    return times, scanned.astype(bool)

@@ -41,7 +41,9 @@ class Prepared:
 
     @property
     def key(self) -> str:
-        """Equal for the same run again."""
+        """Equal for the same run, or the same update, again."""
+        if self.first:  # triggers beside strain may add to its search, or replace it
+            return f"{self.fingerprint}-{self.inputs.search}"
         learning = LearningParameters.among(self.values).model_dump_json()
         return hashlib.sha256((self.fingerprint + learning).encode()).hexdigest()
 

@@ -1,6 +1,7 @@
 """Give a job its dataset and its survey tasks, in the transaction that ends its `plan` task."""
 
 import os
+from itertools import zip_longest
 from uuid import uuid4
 
 from sqlalchemy import select
@@ -20,6 +21,7 @@ from glitchscope_worker.planning.describe import describe
 from glitchscope_worker.planning.known import look_up
 from glitchscope_worker.planning.prepare import Prepared
 from glitchscope_worker.planning.rows import add_dataset, add_unscanned
+from glitchscope_worker.planning.superseded import discard_superseded
 from glitchscope_worker.planning.work import Work, check_usable, divide
 
 QUICK_SECONDS = 2048  # of strain to search
@@ -61,6 +63,7 @@ def record_run(
 
 def record_update(session: Session, catalog: Catalog, job: Job, prepared: Prepared) -> None:
     revise(session)  # so that of two updates at once, the second sees the first one's files
+    discard_superseded(session, prepared)
     work = plan_work(session, prepared)
     report = _report(job, prepared, work)
     if work.is_empty():
@@ -109,12 +112,12 @@ def _share_out(session: Session, settings: Settings, job: Job, dataset: Dataset)
     left = select(Shard.id).filter_by(dataset_id=dataset.id, path=None).order_by(Shard.id)
     most = ROUNDS_PER_TASK * (settings.threads or os.cpu_count() or 1)
     shares = share_out(session, session.scalars(left).all(), most)
-    (first,) = [task for task in job.tasks if task.stage == "survey"]
-    for number, shards in enumerate(shares):
-        task = new_task("survey") if number else first
-        task.shards, task.total = shards, len(shards)
-        if number:
-            job.tasks.append(task)
-    if not shares:
-        first.state, first.done = "succeeded", 1
+    tasks = [task for task in job.tasks if task.stage == "survey"]  # several, if it was planned
+    for task, shards in zip_longest(tasks, shares):
+        if task is None:
+            job.tasks.append(task := new_task("survey"))
+        if shards:
+            task.shards, task.total = shards, len(shards)
+        else:
+            task.state, task.done = "succeeded", task.total
     session.flush()

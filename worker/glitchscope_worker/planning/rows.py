@@ -1,5 +1,6 @@
 """Write a planned dataset to the catalog: its files, its shards, and what needs no survey."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import repeat
 from pathlib import Path
@@ -69,28 +70,30 @@ def add_dataset(
 
 def add_unscanned(session: Session, dataset: Dataset, work: Work, home: Path, folder: str) -> None:
     """Add the triggers that have no strain, as shards that are done and have empty arrays."""
-    names = ["dataset_id", "shard_id", "listed", "no_scan", "slot", *NUMBERS, *TEXTS]
-    quoted = ", ".join(f'"{name}"' for name in names)
-    statement = f'INSERT INTO "trigger" ({quoted}) VALUES ({", ".join("?" * len(names))})'
     for ifo, rows in work.unscanned.items():
+        # SQLite's driver binds None or a bool several times slower than a number.
+        filled = [name for name in (*NUMBERS, *TEXTS) if rows[name].notna().any()]
+        names = ["dataset_id", "shard_id", "no_scan", "slot", *filled]
+        quoted, marks = ", ".join(f'"{name}"' for name in names), ", ".join("?" * len(names))
+        statement = f'INSERT INTO "trigger" (listed, {quoted}) VALUES (FALSE, {marks})'
         shard = Shard(dataset_id=dataset.id, plan={}, ifo=ifo, f_max=dataset.f_max)
         session.add(shard)
         session.flush()
         shard.path, shard.format = f"{folder}/shard-{shard.id}", scanformat.VERSION
         (home / shard.path).mkdir(parents=True, exist_ok=True)
         ScanWriter(home / shard.path, planes=2).close()
-        same = list(map(repeat, (dataset.id, shard.id, False, no_strain(ifo))))
+        same = list(map(repeat, (dataset.id, shard.id, no_strain(ifo))))
         for start in range(0, len(rows), BATCH):
-            columns = _columns(rows.iloc[start : start + BATCH]).values()
+            columns = _columns(rows.iloc[start : start + BATCH], filled).values()
             slots = range(start, len(rows))
             execute_many(session, statement, zip(*same, slots, *columns, strict=False))
 
 
-def _columns(rows: pd.DataFrame) -> dict[str, list[Any]]:
+def _columns(rows: pd.DataFrame, names: Sequence[str] = (*NUMBERS, *TEXTS)) -> dict[str, list[Any]]:
     """Return lists of Python's own values, with None for what is missing."""
     return {
         name: np.where(rows[name].isna(), None, rows[name].to_numpy()).tolist()  # type: ignore[call-overload]
-        for name in (*NUMBERS, *TEXTS)
+        for name in names
     }
 
 

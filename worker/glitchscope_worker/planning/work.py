@@ -18,6 +18,7 @@ from glitchscope_worker.readers.inputs import Inputs, Request, covered, nothing_
 from glitchscope_worker.readers.omicron import omicron_channel
 from glitchscope_worker.readers.strain import STRAIN_SUFFIXES, StrainFile, is_channel
 from glitchscope_worker.readers.timeline import Stretch, plan_stretches
+from glitchscope_worker.readers.triggerset import TriggerSet
 from glitchscope_worker.science.strain.series import EDGE_REASON, SHORT_REASON, SHORTEST_SECONDS
 
 OUTSIDE = "outside the segments"
@@ -110,8 +111,9 @@ def _divide(work: Work, inputs: Inputs, ifo: str, known: Known) -> None:
     searched = union([(piece.stretch.start, piece.stretch.end) for piece in searches])
     work.segments.append((ifo, None, difference(difference(live, known.having(None)), searched)))
 
-    if inputs.triggers:
-        rows = _new_triggers(inputs, ifo, known, _span(files))
+    # New strain also gives context to what was at an edge, or in too short a stretch, before it.
+    hopeful = intersection(_around(_span(new)), intersection(_span(files), allowed))
+    if (rows := _triggers(inputs, ifo, known, hopeful)) is not None:
         others = plan_stretches(files, {ifo: difference(_span(files), searched)})
         scans = [Piece(stretch, False) for stretch in others]
         left = _share_out(rows, searches + scans)
@@ -124,6 +126,10 @@ def _divide(work: Work, inputs: Inputs, ifo: str, known: Known) -> None:
 
 def _span(files: list[StrainFile]) -> Intervals:
     return union([(file.start, file.end) for file in files])
+
+
+def _around(spans: Intervals) -> Intervals:
+    return union(spans + np.array([-1, 1]) * SHORTEST_SECONDS)
 
 
 def _used(inputs: Inputs, ifo: str) -> list[StrainFile]:
@@ -154,21 +160,30 @@ def _to_search(given: Intervals, new: Intervals, known: Known) -> Intervals:
     told = known.having(*known.segments.keys() - {None})
     untold = union(np.r_[difference(given, told), intersection(given, skipped), new])
     novel = difference(difference(untold, done), edges)
-    around = novel + np.array([-1, 1]) * SHORTEST_SECONDS
-    seams = difference(union(around), difference(told, edges))
+    seams = difference(_around(novel), difference(told, edges))
     return difference(union(np.r_[novel, seams]), done)
 
 
-def _new_triggers(inputs: Inputs, ifo: str, known: Known, strain: Intervals) -> pd.DataFrame:
-    assert inputs.triggers
-    rows = inputs.triggers.rows
-    ours = np.flatnonzero(rows["ifo"] == ifo)
+def _triggers(inputs: Inputs, ifo: str, known: Known, hopeful: Intervals) -> pd.DataFrame | None:
+    """Return the new triggers, and those of the run with no scan that are at a `hopeful` time."""
+    rows = _new_triggers(inputs.triggers, ifo, known) if inputs.triggers else None
+    if known.unscanned is not None:
+        waiting = known.unscanned[contains(hopeful, known.unscanned["time"])]
+        if len(waiting):
+            note = f"Glitches of {ifo} that had no scan, and are looked for in the new strain"
+            inputs.notes.append(f"{note}: {len(waiting):,}.")
+            return pd.concat([rows, waiting]).sort_values("time", kind="stable")
+    return rows
+
+
+def _new_triggers(triggers: TriggerSet, ifo: str, known: Known) -> pd.DataFrame:
+    rows = triggers.rows
     if len(known.times):
+        ours = np.flatnonzero(rows["ifo"] == ifo)
         times, starts, ends = (rows[name].to_numpy()[ours] for name in ("time", "start", "end"))
-        found, at = match(times, starts, ends, known.times)
-        had = found[known.scanned[at] | ~contains(strain, times[found])]
-        inputs.triggers.drop(np.isin(np.arange(len(rows)), ours[had]), "already in the run")
-        rows = inputs.triggers.rows
+        had = ours[match(times, starts, ends, known.times)[0]]
+        triggers.drop(np.isin(np.arange(len(rows)), had), "already in the run")
+        rows = triggers.rows
     return rows if (rows["ifo"] == ifo).all() else rows[rows["ifo"] == ifo]
 
 

@@ -4,14 +4,15 @@ On a damaged file the frame library can crash, and take its process with it. It 
 own account of each error to standard error, and is not safe to call from two threads.
 """
 
+import gc
 import math
-import multiprocessing
 import os
 from collections.abc import Callable
 from functools import cache, wraps
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Pipe
+from multiprocessing.context import ForkProcess, SpawnProcess
 from pathlib import Path
-from threading import Lock
+from threading import Lock, current_thread, main_thread
 from typing import ParamSpec, TypeVar
 
 import numpy as np
@@ -19,6 +20,8 @@ from numpy.typing import NDArray
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+PROCESS_NAME = "frames"
 
 _turn = Lock()
 
@@ -73,17 +76,26 @@ def samples(path: Path, channel: str, start: float, end: float) -> NDArray[np.fl
     return np.asarray(series.value[first:last])
 
 
+def start() -> None:
+    """Start the frame process now, which is cheap while no other thread is at work."""
+    _connection()
+
+
 @cache
 def _connection() -> Connection:
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    context.Process(target=_serve, args=(theirs,), daemon=True).start()
+    # A fork has gwpy imported already. Among threads, it could inherit a lock that is never freed.
+    alone = current_thread() is main_thread()
+    process = ForkProcess if alone else SpawnProcess
+    ours, theirs = Pipe()
+    process(target=_serve, name=PROCESS_NAME, args=(theirs, ours), daemon=True).start()
     theirs.close()
     return ours
 
 
-def _serve(connection: Connection) -> None:
+def _serve(connection: Connection, other_end: Connection) -> None:
     """Answer calls until the other end goes away, which `recv` reports by raising."""
+    gc.freeze()  # what a fork inherits, such as a database connection, is not its own to finalise
+    other_end.close()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     while True:
         function, args, kwargs = connection.recv()

@@ -23,13 +23,16 @@ from glitchscope_worker.readers.gravityspy import ImageGlitch
 from glitchscope_worker.readers.listing import Listed, MissingError, list_files
 from glitchscope_worker.readers.omicron import other_channels
 from glitchscope_worker.readers.restriction import Restriction, read_flags
-from glitchscope_worker.readers.strain import StrainFile, inspect_strain, is_strain_text
-from glitchscope_worker.readers.triggers import (
-    TriggerFile,
-    read_triggers,
-    trigger_dataset,
+from glitchscope_worker.readers.strain import (
+    STRAIN_SUFFIXES,
+    StrainFile,
+    inspect_strain,
+    is_strain_text,
 )
+from glitchscope_worker.readers.triggers import TriggerFile, read_triggers, trigger_dataset
 from glitchscope_worker.readers.triggerset import TriggerSet
+
+MOST_NAMED = 5  # of the files that are passed over
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Inputs:
     images: list[ImageGlitch] = field(default_factory=list)
     skipped: list[UnreadableError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    met_strain: bool = False  # whether or not it could be used
     unseen: int = 0  # files that a preview had no time for
 
     def fingerprint(self, *more: object) -> str:
@@ -179,6 +183,7 @@ def _read_data(
             elif holds == "hdf5" and (found := gravityspy.inspect_training_set(file.path)):
                 images += found
             else:
+                inputs.met_strain |= file.kind is not None
                 strain = inspect_strain(file.path, request.channels, request.usual_channels)
                 for part in strain:
                     request.check_strain(part)
@@ -216,7 +221,8 @@ def _take_loose(inputs: Inputs, request: Request, loose: list[Listed]) -> list[L
         taken = [file for file in loose if file.named and request.run_channels is not None]
     else:
         # A table that lies beside strain which cannot be used is not what the user meant.
-        tables = bool(inputs.images) or not inputs.skipped
+        broken = (error.path.lower().endswith(STRAIN_SUFFIXES) for error in inputs.skipped)
+        tables = bool(inputs.images) or not (inputs.met_strain or any(broken))
         taken = [f for f in loose if f.named or tables or f.kind in ("hdf5", "triggers")]
     taken = [file for file in taken if file.kind != "segments"]
     paths = {file.path for file in taken}
@@ -224,18 +230,20 @@ def _take_loose(inputs: Inputs, request: Request, loose: list[Listed]) -> list[L
     return taken
 
 
-def _pass_over(inputs: Inputs, loose: Sequence[Listed], others: int) -> None:
+def _pass_over(inputs: Inputs, loose: Sequence[Listed], others: list[str]) -> None:
     for file in loose:
         if file.named or file.kind in ("hdf5", "triggers"):
             option = "--segments" if file.kind == "segments" else "--triggers or --segments"
             reason = f"holds no strain; give it with {option} to use it"
             inputs.skipped.append(UnreadableError(file.path, reason))
         else:
-            others += 1
+            others.append(file.path.name)
     if others:
-        inputs.notes.append(
-            f"Files in the folders that were passed over by their names: {others:,}."
-        )
+        names = ", ".join(sorted(others)[:MOST_NAMED]).encode(errors="backslashreplace").decode()
+        more = f" and {len(others) - MOST_NAMED:,} more" * (len(others) > MOST_NAMED)
+        tables = any(not file.named and file.kind in ("table", "text") for file in loose)
+        hint = " To take a table of triggers, give it with --triggers." * tables
+        inputs.notes.append(f"Passed over: {names}{more}.{hint}")
 
 
 def _read_triggers(

@@ -34,7 +34,7 @@ class Listing:
     folders: Folders
     files: dict[str, Listed] = field(default_factory=dict)
     skipped: list[UnreadableError] = field(default_factory=list)
-    others: int = 0  # files in folders whose names say that they are of no use
+    others: list[str] = field(default_factory=list)  # in folders, with names of no known kind
 
     def add_path(self, text: str) -> None:
         try:
@@ -52,7 +52,7 @@ class Listing:
             if isinstance(item, UnreadableError):
                 self.skipped.append(item)
             elif kind_of(item.name) is None:
-                self.others += 1
+                self.others.append(item.name)
             else:
                 self._add(item, named=False)
 

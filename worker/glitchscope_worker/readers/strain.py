@@ -162,8 +162,8 @@ def _series(file: h5py.File) -> dict[str, h5py.Dataset]:
 
 
 def _text_header(path: Path) -> str:
-    with open_unzipped(path, "rt") as file:
-        return " ".join(file.readline(1000) for _ in range(3))
+    with open_unzipped(path) as file:
+        return b" ".join(file.readline(1000) for _ in range(3)).decode(errors="replace")
 
 
 def _inspect_text(path: Path, choose: _Chooser) -> StrainFile:

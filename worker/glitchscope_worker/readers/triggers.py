@@ -19,6 +19,7 @@ from glitchscope_worker.readers.detectors import detector_in_name, detector_name
 
 NUMBERS = ("time", "start", "end", "frequency", "q", "snr")
 TEXTS = ("ifo", "source_id", "reference_label")
+_FIRST_DATA = 6e8  # GPS seconds, in 1999
 
 _TIMES = {
     "event time": ("event time",),
@@ -179,6 +180,9 @@ def _tidy(path: Path, form: str, table: Table) -> TriggerFile:
 
     file = TriggerFile(path, form, pd.DataFrame({"time": time}), len(given))
     valid = time.between(0, LATEST_GPS)
+    # Among real times, 127028 is a line that was cut off, or a total. Simulations may begin at 0.
+    if (usual := time[valid].median()) > _FIRST_DATA:
+        valid &= time > usual / 3
     if not valid.all():
         line, value = next(iter(time[~valid].items()))
         cell = f"{value:.15g}" if pd.notna(value) else str(cells.get(line, ""))

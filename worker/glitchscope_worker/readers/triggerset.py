@@ -101,7 +101,9 @@ def gather(
     unread = found.dropped.total()
     if joined := sum(file.count for file in files) - unread - len(rows):
         found.dropped["tiles that were joined to a louder one"] = joined
-    found.drop(_repeats(found.rows), "repeats of another row")
+    repeats = _repeats(found.rows)
+    _complete(found.rows, repeats)
+    found.drop(repeats, "repeats of another row")
     del found.rows["file"]
 
     rows, inside = found.rows, np.ones(len(found.rows), bool)
@@ -127,6 +129,15 @@ def _repeats(rows: pd.DataFrame) -> "pd.Series[bool]":
     tied = (step == 0) | (step.shift(-1) == 0)
     repeats[tied] |= rows[tied].duplicated(["ifo", "time", "frequency", "snr", "source_id"])
     return repeats
+
+
+def _complete(rows: pd.DataFrame, repeats: "pd.Series[bool]") -> None:
+    """Give a row what only its repeats have: one file may have its SNR, and another its class."""
+    repeated = ~repeats & repeats.shift(-1, fill_value=False)
+    if repeated.any():
+        among = repeated | repeats
+        joined = rows[among].groupby(repeated.cumsum()[among]).first()
+        rows.loc[repeated] = joined.set_axis(rows.index[repeated])
 
 
 def _livetime(files: Sequence[TriggerFile], restriction: Restriction) -> dict[str, Intervals]:

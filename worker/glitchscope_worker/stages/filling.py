@@ -1,6 +1,7 @@
 """Fill one shard: search its strain, draw the triggers that it was given, or read its images."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
@@ -109,14 +110,11 @@ class _Filler:
 
     def draw(self, triggers: list[Json]) -> None:
         """Draw imported triggers, which are in time order, unless the search has found them."""
-        extents = np.array([(t["time"], t["start"], t["end"]) for t in triggers], float).T
-        ours = np.sort([trigger["time"] for trigger in self.found.triggers])
-        twice = set(match(extents[0], extents[1], extents[2], ours)[0].tolist())
-        triggers = [trigger for index, trigger in enumerate(triggers) if index not in twice]
-        parts = list(split_valid(self.series))
-        owners = np.searchsorted([part.start for part, _ in parts[1:]], extents[0], "right")
+        triggers, parts = self._not_found(triggers), list(split_valid(self.series))
+        starts = [part.start for part, _ in parts[1:]]
         owned: dict[int, list[Json]] = {}
-        for trigger, owner in zip(triggers, np.delete(owners, list(twice)).tolist(), strict=True):
+        for trigger in triggers:
+            owner = bisect(starts, trigger["time"])
             part, reason = parts[owner]
             if reason:
                 trigger["no_scan"] = f"its strain has a gap: {reason}"
@@ -124,11 +122,24 @@ class _Filler:
                 trigger["no_scan"] = f"its strain is shorter than {SHORTEST_SECONDS} s"
             elif not part.start + EDGE_SECONDS <= trigger["time"] <= part.end - EDGE_SECONDS:
                 trigger["no_scan"] = f"it is within {EDGE_SECONDS} s of the edge of the strain"
-            (self.found.unscanned if "no_scan" in trigger else owned.setdefault(owner, [])).append(
-                trigger
-            )
+            if "no_scan" in trigger:
+                self.found.unscanned.append(trigger)
+            else:
+                owned.setdefault(owner, []).append(trigger)
         for owner, group in owned.items():
             self._scan(parts[owner][0], group)
+
+    def _not_found(self, triggers: list[Json]) -> list[Json]:
+        """Leave out those that the search found, whose own triggers take their ids and classes."""
+        ours = sorted(self.found.triggers, key=lambda trigger: trigger["time"])
+        times, starts, ends = (
+            np.array([t[name] for t in triggers], float) for name in ("time", "start", "end")
+        )
+        pairs = match(times, starts, ends, np.array([trigger["time"] for trigger in ours]))
+        twice = dict(np.transpose(pairs).tolist())
+        for theirs, own in twice.items():
+            ours[own] |= {name: triggers[theirs][name] for name in ("source_id", "reference_label")}
+        return [trigger for index, trigger in enumerate(triggers) if index not in twice]
 
     def _scan(self, part: Series, triggers: list[Json]) -> None:
         times, left = np.array([trigger["time"] for trigger in triggers]), iter(triggers)

@@ -10,9 +10,8 @@ from glitchscope.catalog.tables import Dataset, Job, Trigger
 from glitchscope.errors import UserError
 from glitchscope.jobs.intake import end_early
 from glitchscope.parameters.learning import ClusterParameters
+from glitchscope.runs.eligible import FEWEST_TO_TRAIN
 from glitchscope_worker.stages.context import Context
-
-FEWEST_TO_TRAIN = 50
 
 
 def run(context: Context) -> None:

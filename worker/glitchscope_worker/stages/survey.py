@@ -12,6 +12,7 @@ from glitchscope import scanformat
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import revise
 from glitchscope.catalog.tables import Dataset, Segment, Shard, Trigger
+from glitchscope_worker.readers import frames
 from glitchscope_worker.readers.triggers import NUMBERS, TEXTS
 from glitchscope_worker.scanfiles import ScanWriter
 from glitchscope_worker.stages.context import Context
@@ -37,6 +38,8 @@ def run(context: Context) -> None:
                 found = fill_from_strain(shard, datasets[shard.id], scans, device)
         _publish(context, shard.id, folder, found)
 
+    if any(file["format"] == "gwf" for shard in shards for file in shard.plan.get("files", ())):
+        frames.start()
     # A thread to a shard scales better than torch's threads within each small FFT.
     threads = torch.get_num_threads()
     torch.set_num_threads(1)

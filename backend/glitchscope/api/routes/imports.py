@@ -15,6 +15,7 @@ from glitchscope.catalog.database import Catalog
 from glitchscope.export.outcomes import HvetoImport, LabelImport
 from glitchscope.export.witnesses import import_rounds
 from glitchscope.files.errors import UnreadableError
+from glitchscope.files.folders import NOWHERE
 
 router = APIRouter(prefix="/imports", tags=["exports"])
 
@@ -37,9 +38,11 @@ def import_labels(
     another installation. The same file again changes nothing.
     """
     from glitchscope.export import label_import
+    from glitchscope.files.hdf5 import check_self_contained
 
     with _saved(catalog, [file]) as ((name, path),):
         try:
+            check_self_contained(path, NOWHERE)
             rows = label_import.read_labels(path)
         except UnreadableError as error:
             raise UnreadableError(name, error.reason) from error
@@ -71,7 +74,7 @@ def import_hveto(
     from glitchscope.export.hveto_results import read_results
 
     with _saved(catalog, files) as inputs:
-        rounds, skipped = read_results(inputs)
+        rounds, skipped = read_results(inputs, NOWHERE)
     result = import_rounds(session, rounds, skipped, overwrite)
     if result.added and not dry_run:
         session.commit()

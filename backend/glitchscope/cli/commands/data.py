@@ -1,5 +1,6 @@
 """Commands that take in data."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -96,6 +97,8 @@ def _inputs(*lists: list[str] | None) -> dict[str, Any]:
 def _absolute(text: str) -> str:
     if "://" in text:
         raise UserError(f"{text} is a URL. Download it first or, for open data, use --gwosc.")
-    path = Path(text).expanduser()
+    if not text:  # an unset variable in a script, and not the working folder
+        raise UserError("A path is empty. Give the name of a file or a folder.")
+    path = Path(os.path.expanduser(text))  # noqa: PTH111  (pathlib's raises on an unknown user)
     # A link to a file keeps its own name, which tells the format.
     return str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)

@@ -2,6 +2,7 @@
 
 import platform
 import shlex
+from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -23,15 +24,27 @@ _LISTS = {
 }
 
 
-def commands(session: Session, run: Run, before: int | None = None) -> list[str]:
-    """Return the jobs that led to a run as command lines, the earliest first."""
-    query = select(Job).filter_by(run_id=run.id, state="succeeded").order_by(Job.id)
-    kinds = Job.kind.in_(("run", "demo", "retrain", "update"))
-    jobs = [job for job in session.scalars(query.where(kinds)) if not before or job.id < before]
-    earlier = []
-    if jobs and jobs[0].kind == "retrain" and run.parent_id:
-        earlier = commands(session, session.get_one(Run, run.parent_id), jobs[0].id)
-    return earlier + [_command(job.kind, job.parameters) for job in jobs]
+def commands(session: Session, run: Run) -> list[str]:
+    """Return the jobs that led to a run as command lines, in an order that repeats it."""
+    updates = select(Job).where(Job.state == "succeeded", in_run(Job.dataset_id.expression, run))
+    jobs = [*_learning_jobs(session, run), *session.scalars(updates)]
+    # A retraining learns from the updates that had ended when it was asked for.
+    jobs.sort(key=lambda job: (job.finished if job.kind == "update" else job.created, job.id))
+    return [_command(job.kind, job.parameters) for job in jobs]
+
+
+def _learning_jobs(session: Session, run: Run) -> Iterator[Job]:
+    """Yield the job that made a run, the retrainings that it builds on, and the first run's job."""
+    needed = True
+    while True:
+        made = select(Job).where(Job.run_id == run.id, Job.kind.in_(("run", "demo", "retrain")))
+        job = session.scalar(made.filter_by(state="succeeded").order_by(Job.id).limit(1))
+        if job and (needed or run.parent_id is None):
+            yield job
+            needed = job.parameters.get("redo") != "model" or job.parameters["warm_start"]
+        if run.parent_id is None:
+            return
+        run = session.get_one(Run, run.parent_id)
 
 
 def strain_files(session: Session, run: Run) -> tuple[int, list[Source]]:
