@@ -150,3 +150,17 @@ def test_an_upload_cannot_point_at_a_file_on_the_server(make_api, tmp_path, way)
     for answer in (send(api, upload.read_bytes()), api.post("/imports/hveto", files=flags)):
         assert answer.status_code == 422
         assert "keeps glitches in another file" in answer.text
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"peak_time": START + 10, "event_time": START + 10.9},
+        {"peak_time": START + 10, "peak_time_ns": 900_000_000},
+        {"time": "2020-04-07 08:00:10.9"},
+    ],
+)
+def test_labels_go_by_the_whole_time_however_it_is_written(make_api, cells):
+    api = make_api([("K1", 10.1, None), ("K1", 10.9, None)])
+    send(api, pd.DataFrame([cells | {"label": "Blip"}]).to_csv(index=False))
+    assert labels_of(api) == [None, "Blip"]

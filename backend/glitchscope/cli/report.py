@@ -25,10 +25,11 @@ def print_report(report: IntakeReport, update: Job | None = None) -> None:
     elif report.outcome == "reused":
         lines.append("This data has been through these settings before, and is reused.")
     elif update:
-        lines.append(
-            f"Run {update.run_id} gained {glitches(report.glitches or 0)}: {report.placed or 0:,} "
-            f"placed in its map, and {report.unfamiliar or 0:,} of those unfamiliar."
-        )
+        gained = f"Run {update.run_id} gained {glitches(report.glitches or 0)}"
+        if report.placed:
+            unfamiliar = f"{report.unfamiliar or 0:,} of those unfamiliar"
+            gained += f": {report.placed:,} placed in its map, and {unfamiliar}"
+        lines.append(f"{gained}.")
     for line in lines:
         Console(markup=False, highlight=False, emoji=False).print(line, soft_wrap=True)
 

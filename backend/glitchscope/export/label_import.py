@@ -24,12 +24,14 @@ _COLUMNS = Columns(
         "label": ("label", "family", "class"),
         "source_id": ("source id", "gravityspy id"),
         "ifo": ("ifo", "detector"),
-        "time": ("time", "gps", "gps time", "peak time", "event time"),
+        "time": ("event time", "peak time", "gps time", "gps", "time"),
+        "nanoseconds": ("peak time ns",),
         "snr": ("snr",),
         "frequency": ("frequency", "peak frequency"),
     },
     keys=("label",),
-    numbers=("time", "snr", "frequency"),
+    numbers=("time", "nanoseconds", "snr", "frequency"),
+    times=("time",),
 )
 
 
@@ -48,6 +50,7 @@ def read_labels(path: Path) -> pd.DataFrame:
         rows[name] = rows[name].astype(object)
         if magic not in (b"\x89HDF", b"PAR1"):
             rows[name] = rows[name].map(unguard, na_action="ignore").astype(object)
+    rows["time"] += rows.pop("nanoseconds").fillna(0) / 1e9 * (rows["time"] % 1 == 0)
     rows["unread_time"] = table.unread.get("time")
     times = rows["time"].dropna()
     if len(times) and (times % 10_000 == 0).all() and rows["source_id"].isna().any():
