@@ -231,8 +231,9 @@ def test_a_stopped_update_gives_way_once_its_folder_has_grown(lab, tmp_path, ste
     stopped = stopped_update(lab, folder, steps)
     third.rename(folder / third.name)
     lab.update(folder)
+    times = START + np.array([75, 100, 191.0])
     with lab.catalog.session.begin() as session:
-        answers = Timeline(session).coverage(START + np.array([75, 100, 191.0]), "K1")
+        answers = Timeline(session, None).coverage(times, "K1")
         assert [state for state, _ in answers] == ["no_data", "analysed", "no_data"]
         stopped = resume(session, stopped.id)
     assert lab.finish(stopped).outcome == "nothing new"

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.contents import in_run
-from glitchscope.catalog.tables import Job, Run, Source
+from glitchscope.catalog.tables import Addition, Job, Run, Source
 from glitchscope.parameters.base import RECIPES
 from glitchscope.parameters.data import RunParameters
 
@@ -26,7 +26,8 @@ _LISTS = {
 
 def commands(session: Session, run: Run) -> list[str]:
     """Return the jobs that led to a run as command lines, in an order that repeats it."""
-    updates = select(Job).where(Job.state == "succeeded", in_run(Job.dataset_id.expression, run))
+    updates = select(Job).join(Addition, Addition.dataset_id == Job.dataset_id)
+    updates = updates.where(Addition.run_id == run.id)
     jobs = [*_learning_jobs(session, run), *session.scalars(updates)]
     # A retraining learns from the updates that had ended when it was asked for.
     jobs.sort(key=lambda job: (job.finished if job.kind == "update" else job.created, job.id))
