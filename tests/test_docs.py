@@ -76,7 +76,9 @@ def test_the_tutorial_and_the_api(empty):
                 segments
             )
             rounds = [{"round": 1, "name": "K1:PEM-RADIO"}]
-            (results / "summary-stats.json").write_text(json.dumps({"ifo": "K1", "rounds": rounds}))
+            (results / "summary-stats.json").write_text(
+                json.dumps({"ifo": "K1", "gpsstart": START, "gpsend": START + 1, "rounds": rounds})
+            )
 
     with empty.serving("demo", "--glitches", 500) as api:
         assert finished(api, 1)["state"] == "succeeded"

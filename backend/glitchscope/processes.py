@@ -1,5 +1,6 @@
 """Child processes that never outlive their parent, even one killed with SIGKILL."""
 
+import getpass
 import logging
 import os
 import subprocess
@@ -65,3 +66,11 @@ def when_orphaned(action: Callable[[], object]) -> None:
         action()
 
     threading.Thread(target=wait, daemon=True).start()
+
+
+def local_user() -> str:
+    """Return who runs this process, for the author of what it changes."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container can run as a user that has no name
+        return f"uid {os.getuid()}"

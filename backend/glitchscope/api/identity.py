@@ -1,6 +1,5 @@
 """Who is asking, and what a route needs them to be."""
 
-import getpass
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from glitchscope.catalog import accounts
 from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.service_tables import Account, Role
 from glitchscope.errors import ConflictError
+from glitchscope.processes import local_user
 
 __all__ = ["Role", "User", "UserDep", "needs"]
 
@@ -34,7 +34,7 @@ class User:
 
     def author(self, given: str | None = None) -> str:
         """Return whose a change is. Only someone who is not signed in can say so themselves."""
-        return self.name or given or getpass.getuser()
+        return self.name or given or local_user()
 
 
 def needs(role: Role) -> dict[str, Any]:

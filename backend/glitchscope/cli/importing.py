@@ -1,6 +1,5 @@
 """Take labels or hveto's results from files, and say what came of it."""
 
-import getpass
 from pathlib import Path
 
 import typer
@@ -11,6 +10,7 @@ from glitchscope.errors import UserError
 from glitchscope.export.hveto_results import read_results
 from glitchscope.export.label_import import import_labels, read_labels
 from glitchscope.export.witnesses import import_rounds
+from glitchscope.processes import local_user
 
 PROBLEMS_SHOWN = 20
 _DRY_RUN = "This was a dry run: nothing was changed."
@@ -19,7 +19,7 @@ _DRY_RUN = "This was a dry run: nothing was changed."
 def labels_from(path: Path, overwrite: bool, dry_run: bool, author: str | None) -> None:
     rows = read_labels(path)
     with open_catalog(read_settings()).session() as session:
-        who = author or getpass.getuser()
+        who = author or local_user()
         result = import_labels(session, rows, path.name, who, overwrite, dry_run)
         if result.event:
             session.commit()

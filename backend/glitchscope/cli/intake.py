@@ -4,8 +4,6 @@ The command reads the files itself, so that a mistake leaves no trace in the cat
 the job's `plan` stage with what it has read, and the files' headers are read only once.
 """
 
-import getpass
-
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import Catalog
@@ -20,6 +18,7 @@ from glitchscope.jobs.intake import submit_run, submit_update
 from glitchscope.jobs.lifecycle import STAGES, advance
 from glitchscope.jobs.report import IntakeReport
 from glitchscope.parameters.data import InputParameters, RunParameters
+from glitchscope.processes import local_user
 from glitchscope_worker.planning.describe import describe
 from glitchscope_worker.planning.prepare import prepare
 from glitchscope_worker.planning.preview import find_open_data, preview
@@ -70,5 +69,5 @@ def start_job(catalog: Catalog, parameters: InputParameters) -> Job:
 
 def _submit(session: Session, parameters: InputParameters, key: str | None) -> Job:
     if isinstance(parameters, RunParameters):
-        return submit_run(session, parameters, key, getpass.getuser())
-    return submit_update(session, key=key, author=getpass.getuser(), **dict(parameters))
+        return submit_run(session, parameters, key, local_user())
+    return submit_update(session, key=key, author=local_user(), **dict(parameters))

@@ -1,6 +1,5 @@
 """Follow a job to its end, with a worker of the command's own unless a broker is set."""
 
-import getpass
 import subprocess
 import time
 
@@ -19,6 +18,7 @@ from glitchscope.jobs import lifecycle
 from glitchscope.jobs.broker import Broker
 from glitchscope.jobs.progress import stages
 from glitchscope.jobs.retraining import submit_retrain
+from glitchscope.processes import local_user
 
 POLL_SECONDS = 0.2
 
@@ -26,7 +26,7 @@ POLL_SECONDS = 0.2
 def run_retraining(given: Json) -> None:
     catalog = open_catalog(read_settings())
     with catalog.session.begin() as session:
-        job = submit_retrain(session, given, getpass.getuser())
+        job = submit_retrain(session, given, local_user())
     print_summary(catalog, follow_job(catalog, job).run_id)
 
 

@@ -65,6 +65,7 @@ def _add(context: Context, dataset_id: int) -> None:
             list_new_glitches(session, dataset_id)
         job.run_id = target.id
         job.result = (job.result or {}) | {
+            "glitches": session.get_one(Dataset, dataset_id).size,
             "placed": len(placed.memberships),
             "unfamiliar": sum(row["leaf"] is None for row in placed.memberships),
         }
