@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.page.looking import clusters, review
 from tests.pipeline.gwosc import StandIn, write_open_data
-from tests.support import START, write_strain
+from tests.support import START, finished, write_strain
 
 
 @pytest.fixture
@@ -73,11 +73,23 @@ def test_a_newcomer_adds_open_data_and_then_a_table(page, visit, empty, gwosc):
     expect(preview).to_contain_text("2 triggers kept")
     expect(preview.get_by_role("group", name="Skipped")).to_contain_text("1 row left out")
     review(page, "upload")
-    start.click()
+    with page.expect_request("**/jobs") as submitted:
+        start.click()
     expect(job).to_contain_text("Job 2")
     expect(job.get_by_role("status")).to_have_text("Succeeded", timeout=200_000)
     expect(job).to_contain_text("2 glitches cataloged")
     assert api.get("/glitches").json()["items"][3]["time"] == START + 500.413
+
+    # More updates than one answer lists, as from a watched folder.
+    for _ in range(21):
+        again = api.post("/jobs", json=submitted.value.post_data_json).json()
+        assert finished(api, again["id"])["state"] == "succeeded"
+    updates = page.get_by_role("list", name="Updates").get_by_role("listitem")
+    expect(updates.first).to_contain_text(f"Job {again['id']} · Updatenothing new")
+    expect(updates).to_have_count(3)
+    expect(page.get_by_role("list", name="Runs and retraining")).to_contain_text("Job 1")
+    expect(job).to_contain_text("2 glitches cataloged")
+    review(page, "jobs-many")
 
 
 def test_exports_and_what_comes_back(page, visit, trained, tmp_path):
@@ -113,6 +125,8 @@ def test_exports_and_what_comes_back(page, visit, trained, tmp_path):
     review(page, "export-segments")
     page.get_by_role("button", name="hveto bundle").click()
     assert any("README" in name for name in zipfile.ZipFile(download()).namelist())
+    page.get_by_role("button", name="Report").click()
+    assert "Teardrop" in download().read_text()
 
     page.get_by_role("button", name="Import labels").click()
     first, second = members.time[:2]

@@ -97,6 +97,13 @@ def test_added_data_brings_a_candidate_family_to_name(page, visit, trained, late
     page.keyboard.press("Enter")
     expect(rates.get_by_role("alert")).to_contain_text("'teatime' is not a time")
 
+    card.get_by_role("button", name="Export").click()
+    review(page, "export-dialog")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert list(pd.read_csv(download.value.path()).id) == candidate["members"]
+    page.keyboard.press("Escape")
+
     card.get_by_role("button", name="Explore").click()
     page.get_by_role("button", name="Export", exact=True).click()
     expect(page.get_by_role("dialog")).to_contain_text(f"These {candidate['size']} glitches")
@@ -119,8 +126,8 @@ def test_the_queue_by_keyboard(page, visit, trained):
     review(page, "review")
 
     page.get_by_role("button", name="Your name").click()
-    page.get_by_role("dialog").get_by_label("Name").fill("night shift")
-    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog").get_by_label("Name")).to_be_focused()
+    page.keyboard.type("night shift\n")
 
     def press(key, then=""):
         """Give a verdict, and return the glitch and the family that it was on."""

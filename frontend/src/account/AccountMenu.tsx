@@ -51,7 +51,7 @@ function YourName({ author, onDone }: { author?: string; onDone: () => void }) {
         It is kept in this browser.
       </p>
       <div className="fields-row">
-        <TextField label="Name" name="author" defaultValue={author} maxLength={100} />
+        <TextField label="Name" name="author" defaultValue={author} maxLength={100} data-first />
         <button className="button primary">Save</button>
       </div>
     </form>

@@ -1,6 +1,6 @@
 /** Making a run current, deleting one, comparing two, and estimating the next. */
 
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useIsMutating, useMutation, useQuery } from "@tanstack/react-query";
 import { answer, api, type Run, type Schemas } from "./client";
 import { runPath } from "./runs";
 
@@ -10,8 +10,11 @@ export function useMakeCurrent() {
   });
 }
 
+const DELETING = { mutationKey: ["delete-run"] };
+
 export function useDeleteRun() {
   return useMutation({
+    ...DELETING,
     mutationFn: (run: Run) => answer(api.DELETE("/api/v1/runs/{run}", runPath(run))),
   });
 }
@@ -20,6 +23,7 @@ export function useComparison(earlier: Run, later: Run) {
   const params = { ...runPath(later).params, query: { earlier: earlier.id } };
   return useQuery({
     queryKey: ["live", "comparison", earlier.id, later.id],
+    enabled: !useIsMutating(DELETING), // one of the two may be gone already
     queryFn: async () => (await answer(api.GET("/api/v1/runs/{run}/comparison", { params }))).items,
   });
 }

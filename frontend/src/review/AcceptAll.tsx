@@ -58,6 +58,7 @@ export function AcceptAll({ run, families, onAccept, onClose }: Props) {
           Confidence of at least <span className="figures">{least}%</span>
         </b>
         <input
+          data-first
           type="range"
           min={0}
           max={100}

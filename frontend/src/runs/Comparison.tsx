@@ -127,11 +127,12 @@ function Flows({ change: { earlier, later, flows } }: { change: Change }) {
         const [from, to] = [height(earlier, flow.earlier), height(later, flow.later)];
         const half = Math.max(0.03, (0.28 * flow.glitches) / most);
         const [a, b, c, d] = [from - half, to - half, to + half, from + half];
+        const [parts, id] = later.length > 1 ? [later, flow.later] : [earlier, flow.earlier];
         return (
           <path
             key={`${flow.earlier}-${flow.later}`}
             d={`M0 ${a} C1 ${a} 1 ${b} 2 ${b} V${c} C1 ${c} 1 ${d} 0 ${d} Z`}
-            fill={paletteColour(later.find(({ cluster }) => cluster === flow.later)!.colour)}
+            fill={paletteColour(parts.find(({ cluster }) => cluster === id)!.colour)}
           >
             <title>{glitches(flow.glitches)}</title>
           </path>

@@ -10,13 +10,17 @@ interface Props {
   children: ReactNode;
 }
 
-/** A modal dialog, open for as long as it is mounted. Escape closes it. */
+/**
+ * A modal dialog, open for as long as it is mounted. Escape closes it. The focus starts on
+ * the control that has `data-first`, if any.
+ */
 export function Dialog({ title, onClose, wide, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     dialog.current!.showModal();
+    dialog.current!.querySelector<HTMLElement>("[data-first]")?.focus();
     return () => opener?.focus();
   }, []);
   return createPortal(
