@@ -1,6 +1,6 @@
 """Time the page in Chromium with no GPU, and the query for a GPS time, on made-up catalogs.
 
-python -m benchmarks.page [--glitches 45000 1000000] [--home FOLDER]
+python -m benchmarks.page [--glitches 45000 1000000] [--home FOLDER] [--emulate-gpu]
 
 Each time runs from the browser's own stamp on the mouse event to the frame after the page shows
 the result. The first visit finds the server with nothing loaded; every visit has an empty cache.
@@ -15,7 +15,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.synthetic import SECONDS_APART, START, fabricate
-from tests.page.conftest import FLAGS
+from tests.page.conftest import FLAGS, NO_GPU
 from tests.support import Installation, program
 
 REPEATS = 12
@@ -133,9 +133,9 @@ def measure_queries(api, glitches: int) -> None:
     print(f"  GPS query: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
 
 
-def measure(home: Path, size: dict) -> None:
+def measure(home: Path, size: dict, flags: list[str]) -> None:
     with Installation(home).serving() as api, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS)
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=flags)
         glitches = api.get("/runs/current").json()["glitches"]
         print(f"{glitches:,} glitches, at {size['width']} x {size['height']}")
         measure_page(browser, api.page, size)
@@ -152,14 +152,18 @@ def main() -> None:
     parser.add_argument(
         "--window", type=int, nargs=2, default=[1920, 1080], metavar=("WIDTH", "HEIGHT")
     )
+    parser.add_argument(
+        "--emulate-gpu", action="store_true", help="put the page together through SwiftShader too"
+    )
     args = parser.parse_args()
+    flags = [flag for flag in FLAGS if not (args.emulate_gpu and flag == NO_GPU)]
     size = dict(zip(("width", "height"), args.window, strict=True))
     if args.home:
-        measure(args.home.resolve(), size)
+        measure(args.home.resolve(), size, flags)
     for glitches in [] if args.home else args.glitches:
         with tempfile.TemporaryDirectory() as folder:
             fabricate(Path(folder) / "home", glitches)
-            measure(Path(folder) / "home", size)
+            measure(Path(folder) / "home", size, flags)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,10 @@ from playwright.sync_api import expect, sync_playwright
 from glitchscope.api.app import STATIC
 from tests.support import missing, program
 
+# As on a machine with no GPU. WebGL is emulated, but the page is not put together through it.
+NO_GPU = "--disable-gpu-compositing"
 FLAGS = [
+    NO_GPU,
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
     "--disable-quic",

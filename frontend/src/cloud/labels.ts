@@ -115,7 +115,7 @@ function spots(pixels: Pixel[], centre: Pixel | undefined, size: Omit<Box, "x" |
 
 /** Walk from `start` through the values, one way, as far as the first gap that a label fits in. */
 function edge(values: number[], start: number, sign: 1 | -1): number {
-  const steps = values.map((value) => sign * (value - start)).sort((a, b) => a - b);
+  const steps = Float32Array.from(values, (value) => sign * (value - start)).sort();
   return (
     start +
     sign *

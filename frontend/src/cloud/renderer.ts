@@ -39,8 +39,12 @@ export interface Settings {
 
 export class CloudRenderer {
   private readonly canvas = document.createElement("canvas");
-  private readonly context = this.canvas.getContext("2d", { alpha: false })!;
   private readonly painter = bestPainter(() => this.invalidate());
+  // The hint keeps the canvas in memory, where the CPU's pixels are, and off an emulated GPU.
+  private readonly context = this.canvas.getContext("2d", {
+    alpha: false,
+    willReadFrequently: this.painter === cpuPainter,
+  })!;
   private readonly ring = document.createElement("div");
   private readonly observer = new ResizeObserver(() => this.resize());
   private readonly camera: OrbitCamera;

@@ -59,8 +59,15 @@ export class Scene {
   /** The bodies of what is selected of each cluster, so that a small part is not left out. */
   selected(): Vector3[] {
     const { rows, failed } = this.selection;
+    const among = (members: Uint32Array) => {
+      const own = new Uint32Array(members.length);
+      let count = 0;
+      for (let at = 0; at < members.length; at++)
+        if (!failed[members[at]]) own[count++] = members[at];
+      return own.subarray(0, count);
+    };
     const parts = [...this.clusters.groups.values()]
-      .map(({ key, members }) => ({ key, own: members.filter((row) => !failed[row]) }))
+      .map(({ key, members }) => ({ key, own: among(members) }))
       .filter(({ key, own }) => key !== OUTLIERS || own.length > rows.length / 10);
     return parts.flatMap(({ own }) => coreOf(this.positions, own)?.points ?? []);
   }

@@ -14,7 +14,8 @@ export function CanvasPlot({ label, draw }: { label: string; draw: Draw }) {
     const ratio = Math.min(devicePixelRatio, 2);
     canvas.current!.width = Math.round(width * ratio);
     canvas.current!.height = Math.round(height * ratio);
-    const context = canvas.current!.getContext("2d")!;
+    // In memory, where its dots are stamped.
+    const context = canvas.current!.getContext("2d", { willReadFrequently: true })!;
     context.scale(ratio, ratio);
     draw(context, { x: 0, y: 0, width, height }, ink);
   }, [draw, width, height, ink]);
