@@ -19,7 +19,7 @@ def test_from_an_empty_catalog_to_a_run_too_small_to_map(page, visit, empty, dat
     sheet = page.get_by_role("region", name="Glitches", exact=True)
     run = api.get("/runs/current").json()
     expect(sheet).to_contain_text(run["note"])
-    expect(sheet.get_by_alt_text("Glitch")).to_have_count(run["glitches"])
+    expect(sheet).to_contain_text(f"{run['glitches']} glitches")
 
     loudest, next_loudest, *_ = sorted(
         api.get("/glitches").json()["items"], key=lambda g: -g["snr"]
@@ -30,6 +30,10 @@ def test_from_an_empty_catalog_to_a_run_too_small_to_map(page, visit, empty, dat
     page.keyboard.press("ArrowRight")
     expect_scans(page, next_loudest["id"])
     review(page, "no-map")
+    page.get_by_role("button", name="Filter", exact=True).click()
+    page.get_by_label("Detector", exact=True).select_option("L1")
+    expect_selected(page, api.get("/glitches?ifo=L1").json()["total"])
+    page.keyboard.press("Escape")
 
     page.get_by_role("link", name="Diagnostics").click()
     expect(page.get_by_role("heading", name="This run has no diagnostics")).to_be_visible()
