@@ -4,6 +4,7 @@ import { useSweepLabels } from "../api/diagnostics";
 import { groupBySweep, groupByWitness } from "../clusters/groups";
 import { useExploration } from "../explore/exploration";
 import { byGroup, byNumber } from "../plot/colouring";
+import { hasAny } from "../selection/table";
 import { usePlace } from "../state/navigation";
 
 /** The cloud's colours. Until a column that they need has come, they are the clusters'. */
@@ -23,7 +24,10 @@ export function useColouring() {
       return byGroup(groupByWitness(witness.data.channels, witness.data.membership, size));
     }
     if (colour === "novelty" && novelty.data) return byNumber(colour, novelty.data, clusters);
-    if (colour === "snr" || colour === "frequency" || colour === "time") {
+    if (
+      (colour === "snr" || colour === "frequency" || colour === "time") &&
+      hasAny(table[colour])
+    ) {
       return byNumber(colour, table[colour], clusters);
     }
     return byGroup(clusters);

@@ -6,7 +6,7 @@ import { useEdit } from "../api/edits";
 import { Replacing, useLabelsAmong } from "../curation/Replacing";
 import { FamilyInput } from "../ui/FamilyInput";
 import { count } from "../ui/format";
-import { useKeys } from "../ui/keys";
+import { enter, useKeys } from "../ui/keys";
 import { Refusal } from "../ui/Notice";
 
 export function NameForm({ cluster, members }: { cluster: Cluster; members: Uint32Array }) {
@@ -16,7 +16,7 @@ export function NameForm({ cluster, members }: { cluster: Cluster; members: Uint
   const input = useRef<HTMLInputElement>(null);
   const name = draft ?? cluster.name ?? "";
   const labels = useLabelsAmong(members, name);
-  useKeys({ n: () => input.current?.select() });
+  useKeys({ n: () => enter(input.current) });
   if (!allowed) return <small>{VIEWER_NOTE}</small>;
 
   const keeping = keep && labels.canKeep;

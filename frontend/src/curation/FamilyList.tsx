@@ -9,7 +9,7 @@ import { Notice } from "../ui/Notice";
 import { FamilyForm } from "./FamilyForm";
 
 export function FamilyList() {
-  const { cut, families, filters, selection } = useExploration();
+  const { run, cut, families, filters, selection } = useExploration();
   const counts = useMemo(
     () => tally(families, passing(selection.failed, BY_FAMILY)),
     [families, selection],
@@ -17,7 +17,10 @@ export function FamilyList() {
   if (!cut.families.length) {
     return (
       <Notice icon={<Tags />} title="No families yet">
-        <p>Name a cluster, or select some glitches and press L to label them.</p>
+        <p>
+          {run.has_map ? "Name a cluster, or select" : "Select"} some glitches and press L to label
+          them.
+        </p>
       </Notice>
     );
   }

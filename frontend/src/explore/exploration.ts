@@ -85,9 +85,10 @@ export function useNewExploration(run: Run, points: Points, cut: Cut) {
   const about = [source.join(" · "), conditions.map(({ text }) => text).join(" · ")];
   return {
     ...{ run, cut, table, clusters, families, filters, selection, conditions, sorts, sort },
-    /** The selected rows as the sheet has them, once `sorted`. */
+    /** The selected rows as the sheet has them. */
     order,
-    sorted: !learnt || !measure.isPending,
+    /** The query that the order is waiting for, if any. */
+    sorting: learnt && !by ? measure : undefined,
     /** What a figure says of where it is from. */
     provenance: { about, simulated: run.simulated },
   };

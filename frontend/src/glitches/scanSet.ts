@@ -2,7 +2,17 @@
 
 import { interpolateViridis } from "d3-scale-chromatic";
 import { DURATIONS, scanUrl, type GlitchDetail } from "../api/glitches";
-import { drawAxes, inset, linearTicks, logPlace, octaveTicks, type Tick } from "../plot/axes";
+import {
+  clip,
+  drawAxes,
+  inset,
+  linearTicks,
+  logPlace,
+  octaveTicks,
+  type Box,
+  type Context,
+  type Tick,
+} from "../plot/axes";
 import type { Ramp } from "../plot/colouring";
 import { loadImage, type Figure } from "../plot/figure";
 import { figure, gps, isKnown, utc, withUnit } from "../ui/format";
@@ -87,11 +97,8 @@ export function scanFigure(scans: ScanSet, limit: number): Figure {
         const { x, y, width, height } = frame;
         context.drawImage(images[at], x, y, width, height);
         const [below, above] = uncalibrated(scans).map((share) => share * height);
-        context.fillStyle = "#fff8";
-        for (let stripe = 0; stripe < width; stripe += 6) {
-          context.fillRect(x + stripe, y, 0.5, above);
-          context.fillRect(x + stripe, y + height - below, 0.5, below);
-        }
+        hatch(context, { x, y, width, height: above });
+        hatch(context, { x, y: y + height - below, width, height: below });
         context.fillStyle = ink.edge;
         context.fillRect(x, y, width, Math.max(0, 1 - logPlace(scans.blankAbove, axis)) * height);
         const across = { ticks: timeTicks(duration), title: "Time (s)" };
@@ -102,4 +109,17 @@ export function scanFigure(scans: ScanSet, limit: number): Figure {
       });
     },
   };
+}
+
+function hatch(context: Context, box: Box) {
+  const { x, y, width, height } = box;
+  clip(context, box, () => {
+    context.beginPath();
+    context.rect(x, y, width, height);
+    for (let stripe = 0; stripe < width + height; stripe += 8) {
+      context.moveTo(x + stripe, y);
+      context.lineTo(x + stripe - height, y + height);
+    }
+    Object.assign(context, { strokeStyle: "#fff9", lineWidth: 0.75 }).stroke();
+  });
 }

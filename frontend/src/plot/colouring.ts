@@ -51,7 +51,7 @@ function scale(title: string, kind: "log" | "linear" | "time", highOnTop = false
       const at = (((log ? Math.log(values[row]) : values[row]) - from) / (to - from)) * STEPS;
       codes[row] = Number.isNaN(at) ? 0 : 1 + Math.max(0, Math.min(STEPS - 1, at));
     }
-    const ticks = { log: logTicks, linear: linearTicks, time: utcTicks }[kind](range, log ? 4 : 3);
+    const ticks = { log: logTicks, linear: linearTicks, time: utcTicks }[kind](range, 4);
     return { palette: [GREY, ...RAMP], codes, highOnTop, ramp: { title, colours: RAMP, ticks } };
   });
 }

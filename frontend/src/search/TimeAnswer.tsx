@@ -172,7 +172,11 @@ function Actions({ found, window, onOpen }: Parameters<typeof Found>[0]) {
   return (
     <div className="row wraps">
       {withStrain.map(({ ifo }) => (
-        <button key={ifo} className="button" onClick={open({ at: time, at_ifo: ifo })}>
+        <button
+          key={ifo}
+          className="button"
+          onClick={open({ at: time, at_ifo: ifo, glitch: undefined })}
+        >
           Scan {found.detectors.length > 1 && `${ifo} at `}this time
         </button>
       ))}

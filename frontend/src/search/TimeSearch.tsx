@@ -1,6 +1,6 @@
 import { Search } from "lucide-react";
 import { useEffect, useRef, useState, type FormEvent, type KeyboardEvent } from "react";
-import { useKeys } from "../ui/keys";
+import { enter, useKeys } from "../ui/keys";
 import { TimeAnswer } from "./TimeAnswer";
 import "./search.css";
 
@@ -21,7 +21,7 @@ export function TimeSearch() {
     return () => listening.abort();
   }, []);
 
-  useKeys({ "/": () => input.current?.select() });
+  useKeys({ "/": () => enter(input.current) });
 
   const submit = (event: FormEvent) => {
     event.preventDefault();

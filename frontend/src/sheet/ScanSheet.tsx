@@ -16,7 +16,7 @@ import { Virtual } from "./Virtual";
 /** The selection as a contact sheet. A compact one has small scans and no captions. */
 export function ScanSheet({ compact = false }) {
   const exploration = useExploration();
-  const { run, table, order, sorted } = exploration;
+  const { run, table, order, sorting } = exploration;
   const [chosen, setChosen] = useParameter("explore.duration");
   const duration = DURATIONS.find((seconds) => String(seconds) === chosen) ?? 1;
   const { rem } = useInk();
@@ -44,8 +44,8 @@ export function ScanSheet({ compact = false }) {
       </div>
       {!order.length ? (
         <NothingPasses />
-      ) : !sorted ? (
-        <Waiting what="the scans" queries={[]} />
+      ) : sorting ? (
+        <Waiting what="the scans" queries={[sorting]} />
       ) : (
         <Virtual label="Contact sheet" layout={layout}>
           {(rows, { columns, lineHeight }) => (

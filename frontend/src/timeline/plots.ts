@@ -29,8 +29,9 @@ export const shareOf = (time: number, [start, end]: Range) => (time - start) / (
 
 function drawFrame(context: Context, frame: Box, ink: Ink, { span, gaps }: Timespan, up: Axis) {
   context.save();
-  context.fillStyle = ink.muted;
-  context.globalAlpha = 0.2;
+  context.fillStyle = ink.edge;
+  context.globalAlpha = 0.55;
+  context.globalCompositeOperation = ink.dark ? "lighten" : "darken"; // so as not to dim the dots
   for (const gap of gaps) {
     const [from, to] = gap.map((time) => shareOf(time, span) * frame.width);
     context.fillRect(frame.x + from, frame.y, to - from, frame.height);

@@ -22,7 +22,13 @@ export function useSpan() {
     for (const segment of segments?.filter(({ reason }) => !reason) ?? []) {
       [start, end] = [Math.min(start, segment.start), Math.max(end, segment.end)];
     }
-    return [Math.floor(start), Math.max(Math.floor(end) + 1, start + SHORTEST_SECONDS)];
+    // A glitch at either end should not be cut in half by the frame.
+    const room = (end - start) / 150;
+    const [first, last] = extent(table.time);
+    return [
+      Math.floor(Math.min(start, first - room - 1)),
+      Math.ceil(Math.max(end, last + room + 1)),
+    ];
   }, [table.time, segments]);
   const timespan = useMemo(() => {
     const [start, end] = text?.split("_").map(Number) ?? [];

@@ -39,3 +39,9 @@ export const adds = (event: { ctrlKey: boolean; metaKey: boolean; shiftKey: bool
 export function toggled<T>(list: readonly T[] | undefined, item: T): T[] {
   return list?.includes(item) ? list.filter((other) => other !== item) : [...(list ?? []), item];
 }
+
+/** Go to a field, ready to type over what it holds. */
+export function enter(field: HTMLInputElement | null): void {
+  field?.focus();
+  field?.select();
+}
