@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from glitchscope_worker.simulation import strain as simulator
 from glitchscope_worker.simulation.families import PAPER_FAMILIES
+from glitchscope_worker.simulation.strain import simulate
 from tests.page.looking import (
     cloud,
     clusters,
@@ -167,10 +167,9 @@ def test_a_name_is_only_text_and_can_be_undone(page, api):
     assert clusters(api)[0]["name"] is None
 
 
-def test_new_glitches_join_the_view_without_disturbing_it(page, api, tmp_path, monkeypatch):
-    monkeypatch.setattr(simulator, "FIRST_GPS", START + 10_000)
+def test_new_glitches_join_the_view_without_disturbing_it(page, api, tmp_path):
     blips = [family for family in PAPER_FAMILIES if family.name == "Blip"]
-    simulator.simulate(tmp_path, blips, [8], seed=8, spacing=9)
+    simulate(tmp_path, blips, [8], seed=8, spacing=9, first_gps=START + 10_000)
     cluster = clusters(api)[0]
     page.goto(f"{api.page}/?glitch={cluster['typical'][0]}")
     entry(page, f"Cluster {cluster['id']}").click()
