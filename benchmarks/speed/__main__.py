@@ -1,6 +1,6 @@
 """Time each stage beside its peer, and write the table in docs/performance.md.
 
-python -m benchmarks.speed --ml4gw /tmp/ml4gw/bin/python    # everything
+python -m benchmarks.speed --ml4gw ../ml4gw/bin/python    # everything
 python -m benchmarks.speed search scans                     # updates just those rows
 python -m benchmarks.speed map --scale 0.1                  # a trial, which only prints
 """

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from glitchscope_worker.simulation import strain as simulator
 from glitchscope_worker.simulation.families import PAPER_FAMILIES
+from glitchscope_worker.simulation.strain import simulate
 from tests.page.looking import clusters, entry, name_cluster, review
 from tests.support import START, wait_for
 
@@ -23,9 +23,7 @@ def later(once):
         families = [
             f for f in PAPER_FAMILIES if f.name in ("Blip", "Lower Line", "Scattered Light")
         ]
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(simulator, "FIRST_GPS", LATER)
-            simulator.simulate(folder / "today", families, [12, 12, 24], seed=8, spacing=9)
+        simulate(folder / "today", families, [12, 12, 24], seed=8, spacing=9, first_gps=LATER)
 
     return once("later", fill)
 

@@ -3,7 +3,6 @@
 import shutil
 from contextlib import closing
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,13 +22,9 @@ DAY = 86400
 
 def simulate_later(folder, counts, seed, days):
     families = [family for family in PAPER_FAMILIES if family.name in counts]
-    simulate(folder, families, [counts[family.name] for family in families], seed, spacing=9)
-    for path in folder.glob("*.h5"):
-        with h5py.File(path, "r+") as file:
-            file[CHANNEL].attrs["x0"] += days * DAY
-    truth = pd.read_csv(folder / "truth.csv")
-    (folder / "truth.csv").unlink()
-    return truth.assign(time=truth.time + days * DAY)
+    sizes, first_gps = [counts[family.name] for family in families], START + round(days * DAY)
+    simulate(folder, families, sizes, seed, spacing=9, first_gps=first_gps)
+    return pd.read_csv(folder / "truth.csv")
 
 
 def with_truth(catalog, truth):
