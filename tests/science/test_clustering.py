@@ -158,3 +158,15 @@ def test_every_cut_of_a_tree_nests_in_the_coarser_one(sizes, seed, flat):
         assert sorted(tree.split(parted)) == sorted(
             leaves for leaves in fine if leaves not in coarse
         )
+
+
+def test_most_strings_stay_whole_but_a_gap_parts_two():
+    rng, counts = np.random.default_rng(5), []
+    for gap in [0] * 40 + [4] * 40:
+        along = rng.uniform(0, 10, 70)
+        points = rng.normal(0, 0.2, (70, 32))
+        points[:, 0] += along + gap * (along > 5)
+        neighbours = nearest_neighbours(torch.from_numpy(points), 15)[1].int().numpy()
+        counts.append(graph_hierarchy(points, neighbours).clusters)
+    assert np.mean(np.equal(counts[:40], 1)) >= 0.65  # the share of links alone gives 0.15
+    assert min(counts[40:]) >= 2

@@ -5,6 +5,7 @@ own account of each error to standard error, and is not safe to call from two th
 """
 
 import gc
+import faulthandler
 import math
 import os
 from collections.abc import Callable
@@ -96,6 +97,7 @@ def _serve(connection: Connection, other_end: Connection) -> None:
     """Answer calls until the other end goes away, which `recv` reports by raising."""
     gc.freeze()  # what a fork inherits, such as a database connection, is not its own to finalise
     other_end.close()
+    faulthandler.disable()  # a crash here is expected of a damaged file
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     while True:
         function, args, kwargs = connection.recv()

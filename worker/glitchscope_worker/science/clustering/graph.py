@@ -26,6 +26,9 @@ FEWEST_MEMBERS = 6  # a smaller group always merges
 # So does one with less than this share of its links inside it. In many dimensions its links
 # can spread over so many others that none gets the least share.
 LEAST_INSIDE = 0.75
+# A family that varies in one thing, such as loudness, is a thin string, which chance gaps cut.
+# Two groups need only this part of the least share if they are strung out end to end.
+STRING_STRENGTH = 0.25
 # A glitch this many times further from its neighbours than they are from theirs fits nowhere.
 OUTLIER_FACTOR = 3.0
 
@@ -42,7 +45,7 @@ def graph_hierarchy(latents: Floats, neighbours: Ints) -> Hierarchy:
     groups.keep(~_outlying(latents, neighbours))
     leaf, leaves = groups.of.astype(np.int32), len(groups.sizes)
 
-    within = groups.merge(smaller_than=np.inf)
+    within = groups.merge(smaller_than=np.inf, latents=latents)
     order = _weakest_last(within, leaves)
     renumbered = np.arange(leaves + len(within))
     renumbered[leaves + order] = leaves + np.arange(len(within))
@@ -68,7 +71,7 @@ class _Groups:
         self.links, self.sizes, self.of = links, sizes, of
         self.nodes = np.arange(len(sizes))
 
-    def merge(self, smaller_than: float) -> list[_Merge]:
+    def merge(self, smaller_than: float, latents: Floats | None = None) -> list[_Merge]:
         """Merge linked pairs until none is left in which one group is `smaller_than` this."""
         merges: list[_Merge] = []
         first_node = len(self.sizes)
@@ -81,6 +84,10 @@ class _Groups:
             wanted = np.flatnonzero(
                 ((strength > 1) | loose[smaller]) & (self.sizes[smaller] < smaller_than)
             )
+            if not len(wanted) and latents is not None:
+                near = np.flatnonzero(strength > STRING_STRENGTH)
+                ends = ((latents[self.of == a[i]], latents[self.of == b[i]]) for i in near)
+                wanted = near[np.array([_end_to_end(*pair) for pair in ends], bool)]
             if not len(wanted):
                 return merges
             # The densest links go first, so that each family gathers before two of them meet.
@@ -114,6 +121,16 @@ class _Groups:
         gather = sparse.csr_array((np.ones(len(target)), (target, np.arange(len(target)))))
         self.links, self.sizes = gather @ self.links @ gather.T, gather @ self.sizes
         self.nodes, self.of = self.nodes[kept], np.where(self.of < 0, -1, target[self.of])
+
+
+def _end_to_end(first: Floats, second: Floats) -> bool:
+    """Say whether two groups both lie along the line between them, with no real gap."""
+    axis = first.mean(0) - second.mean(0)
+    apart = np.linalg.norm(axis)
+    along = np.array([(points @ axis).std() for points in (first, second)]) / apart
+    whole = np.array([points.var(0).sum() for points in (first, second)])
+    # The halves of an even string are 1.73 times the sum of their deviations apart.
+    return bool((along**2 > whole / 3).all() and apart < 2.3 * along.sum())
 
 
 def _best_for_both(a: Ints, b: Ints, score: Floats, groups: int) -> NDArray[np.int64]:
