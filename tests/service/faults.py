@@ -231,6 +231,8 @@ def freeze_worker(site):
     try:
         again = select(Task).filter_by(job_id=site.task.job_id, lapses=1, attempt=2)
         with site.catalog.session() as session:
+            if not site.shared and site.run is None:  # the server's worker was the only one
+                site.serving.enter_context(site.installation.running("worker"))
             wait_for(lambda: session.scalar(again), 60)
     finally:
         site.thaw()

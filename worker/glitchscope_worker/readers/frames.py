@@ -4,8 +4,8 @@ On a damaged file the frame library can crash, and take its process with it. It 
 own account of each error to standard error, and is not safe to call from two threads.
 """
 
-import gc
 import faulthandler
+import gc
 import math
 import os
 from collections.abc import Callable
