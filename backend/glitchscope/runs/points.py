@@ -53,7 +53,7 @@ class Points:
 
     @cached_property
     def embedded(self) -> Mask:
-        return np.isfinite(self.latent[:, :1]).any(1)
+        return np.asarray(np.isfinite(self.latent[:, :1]).any(1))
 
     @cached_property
     def reference_label(self) -> list[str | None]:

@@ -67,7 +67,7 @@ def compare_periods(
             seconds[code] = seconds_within(analysed, *np.array(periods).T)
             if seconds[code].all():
                 live |= (points.detector == code) & contains(analysed, points.time)
-    both = seconds.all(1)
+    both = np.asarray(seconds.all(1))
     if not both.any():
         which = "the second period" if seconds[:, 0].any() else "the first period"
         lacking = "no detector in both periods" if seconds.any(0).all() else f"nothing in {which}"
