@@ -10,7 +10,7 @@ from gwpy.timeseries import TimeSeries
 
 from glitchscope.scanformat import COLOUR_LIMIT, DURATIONS, ENERGIES, SCAN_SIZE
 from glitchscope_worker.science.images import encode
-from glitchscope_worker.science.strain.qtransform import bands
+from glitchscope_worker.science.strain.qtransform import bands, over_median, stands_out
 from glitchscope_worker.science.strain.scans import Layout, draw_scans, scan_whitened
 from glitchscope_worker.science.strain.series import Series
 from glitchscope_worker.science.strain.tiling import (
@@ -72,9 +72,8 @@ def test_tile_energies_match_gwpy(rate, seconds):
     tiling = QTiling(seconds, rate, qrange=(4, 64), frange=layout(rate).frange)
     for ours, theirs in zip(layout(rate).planes(rate), tiling, strict=True):
         assert ours.q == pytest.approx(theirs.q)
-        rows = [
-            r for b in bands(ours, seconds, rate, CPU) for r in b.energies(spectrum_of(samples))
-        ]
+        raw = [band.raw(spectrum_of(samples)) for band in bands(ours, seconds, rate, CPU)]
+        rows = [row for tiles in raw for row in tiles * over_median(tiles)]
         for row, expected in zip(rows, theirs.transform(fourier, epoch=0).energies, strict=True):
             np.testing.assert_allclose(row, expected.value, rtol=1e-3, atol=1e-4)
 
@@ -156,3 +155,13 @@ def test_a_scan_follows_its_time_between_samples():
     scans = scan_whitened(spectrum_of(impulse), 256, 16 + shifts * 0.5 / SCAN_SIZE, layout(256))
     energy = ENERGIES[scans.images[:, 0]].sum(1)
     np.testing.assert_allclose(energy @ np.arange(224) / energy.sum(1), 111.5 - shifts, atol=0.1)
+
+
+@pytest.mark.parametrize("tiles", [1, 2, 8, 9, 4096])
+def test_counting_passes_over_no_row_that_stands_out(tiles):
+    rows = np.random.default_rng(tiles).exponential(size=(2000, tiles)).astype(np.float32)
+    ratios = rows.max(1) / np.median(rows, 1)
+    for times in np.quantile(ratios, [0.1, 0.5, 0.9]):
+        kept = stands_out(torch.from_numpy(rows), float(times)).numpy()
+        assert kept[ratios > times * 1.0001].all()
+        assert tiles < 4096 or not kept[ratios < times * 0.99].any()

@@ -33,22 +33,11 @@ class Band:
         picked = self._pick(spectra, (each[:, None] + self.first_bins).flatten())
         return self._transform(picked.view(*spectra.shape[:-1], *self.windows.shape), self.windows)
 
-    def energies(self, spectra: Tensor) -> Tensor:
-        """Return `raw` energies over each row's median."""
-        tiles = self.raw(spectra)
-        return tiles.mul_(over_median(tiles))
-
-    def energies_of(self, spectra: Tensor, which: Tensor, rows: Tensor) -> Tensor:
-        """Return `energies(spectra)[which, rows]`, without working out the others."""
+    def raw_of(self, spectra: Tensor, which: Tensor, rows: Tensor) -> Tensor:
+        """Return `raw(spectra)[which, rows]`, without working out the others."""
         which, rows = which.to(spectra.device), rows.to(spectra.device)
         picked = self._pick(spectra, which * spectra.shape[-1] + self.first_bins[rows])
-        tiles = self._transform(picked, self.windows.index_select(0, rows))
-        return tiles.mul_(over_median(tiles))
-
-    def peaks(self, spectra: Tensor) -> Tensor:
-        """Return the greatest of each row's `energies`."""
-        tiles = self.raw(spectra)
-        return tiles.amax(-1) * over_median(tiles)[..., 0]
+        return self._transform(picked, self.windows.index_select(0, rows))
 
     def _pick(self, spectra: Tensor, first_bins: Tensor) -> Tensor:
         return spectra.flatten().unfold(0, self.windows.shape[1], 1).index_select(0, first_bins)
@@ -70,6 +59,15 @@ class Band:
 def over_median(tiles: Tensor) -> Tensor:
     """Return the factor (..., rows, 1) that gives each row of energies a median of 1."""
     return median(tiles).clamp_min_(1e-20).reciprocal_()
+
+
+def stands_out(tiles: Tensor, times: float) -> Tensor:
+    """Return which rows' peaks may be more than so many `times` their median.
+
+    Counting the tiles below that share of the peak costs far less than finding the median.
+    """
+    below = torch.lt(tiles, tiles.amax(-1, keepdim=True) / times, out=torch.empty_like(tiles))
+    return 2 * below.sum(-1) >= tiles.shape[-1]
 
 
 @lru_cache(maxsize=48)

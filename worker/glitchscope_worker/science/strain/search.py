@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from glitchscope_worker.science.batching import batch_size, in_batches, upload
-from glitchscope_worker.science.strain.qtransform import Band, bands, group_rows
+from glitchscope_worker.science.strain.qtransform import (
+    Band,
+    bands,
+    group_rows,
+    over_median,
+    stands_out,
+)
 from glitchscope_worker.science.strain.series import Chunk, Series, chunks
 from glitchscope_worker.science.strain.tiling import (
     Plane,
@@ -103,8 +109,13 @@ def _loud_tiles(
         chunk, row = np.nonzero(wanted[:, band.rows])
         if not len(row):
             continue
-        energies = band.energies_of(spectra, torch.from_numpy(chunk), torch.from_numpy(row))
-        which, column, values = _above(energies, threshold)
+        raw = band.raw_of(spectra, torch.from_numpy(chunk), torch.from_numpy(row))
+        loud = stands_out(raw, threshold).nonzero()[:, 0]
+        if not len(loud):
+            continue
+        raw, kept = raw.index_select(0, loud), loud.cpu().numpy()
+        chunk, row = chunk[kept], row[kept]
+        which, column, values = _above(raw.mul_(over_median(raw)), threshold)
         chunk, step = chunk[which], duration / band.tiles
         tiles = np.empty(len(which), TRIGGER)
         tiles["time"] = begins[chunk] + column * step
@@ -128,9 +139,10 @@ def _worth_searching(
     if not sketch:
         return wanted
     rows = np.concatenate([band.rows for band in sketch])
-    peaks = torch.cat([band.peaks(spectra) for band in sketch], 1).cpu().numpy()
+    level = SKETCH_MARGIN * plane.overlap() ** 2 * threshold
+    loud = torch.cat([stands_out(band.raw(spectra), level) for band in sketch], 1)
     wanted[:, rows[0] :] = False
-    wanted[:, rows] = peaks > SKETCH_MARGIN * plane.overlap() ** 2 * threshold
+    wanted[:, rows] = loud.cpu().numpy()
     beside = wanted.copy()
     beside[:, 1:] |= wanted[:, :-1]
     beside[:, :-1] |= wanted[:, 1:]
