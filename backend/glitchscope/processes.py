@@ -10,13 +10,8 @@ from collections.abc import Callable
 from typing import IO
 
 from glitchscope.settings import Settings
+from glitchscope.tuning import TUNING
 
-# By default glibc hands large blocks back to the kernel, and faulting them in again for each
-# FFT or convolution costs as much as the arithmetic.
-_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHOLD_": str(2**29)}
-# OpenMP's idle threads spin for milliseconds. On a busy machine they then hold the core that the
-# thread they wait for needs, and training takes several times as long.
-_YIELD_SOONER = {"GOMP_SPINCOUNT": "3000"}
 # Tasks are forked. Asking CUDA's driver about devices, or starting numba's OpenMP pool, before a
 # fork leaves the child unable to use them; and macOS aborts a child that first uses a system class.
 _FORK_SAFELY = {
@@ -44,8 +39,7 @@ def spawn(
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *map(str, arguments)],
         env={
-            **_KEEP_FREED_MEMORY,
-            **_YIELD_SOONER,
+            **TUNING,
             **os.environ,
             **_FORK_SAFELY,
             **threads,

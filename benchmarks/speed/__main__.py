@@ -7,6 +7,7 @@ python -m benchmarks.speed map --scale 0.1                  # a trial, which onl
 
 import argparse
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.speed import maps, run, strain, training
 from benchmarks.speed.table import line, update
 from benchmarks.speed.timing import Bench
+from glitchscope.tuning import TUNING
 
 DOCUMENT = Path(__file__).parents[2] / "docs" / "performance.md"
 ONE_THREAD = {
@@ -36,6 +38,8 @@ PARTS = ONE_THREAD | {
 
 
 def main() -> None:
+    if TUNING.keys() - os.environ.keys():  # both sides of a row run as a worker's task does
+        os.execve(sys.executable, sys.orig_argv, TUNING | os.environ)
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -1,5 +1,6 @@
 """Put the commands together, and report their errors."""
 
+import os
 import sys
 
 import typer
@@ -8,6 +9,7 @@ from pydantic import ValidationError
 from glitchscope.cli.commands import accounts, data, exchange, runs, service
 from glitchscope.cli.options import option_name
 from glitchscope.errors import UserError, describe_invalid
+from glitchscope.tuning import TUNING
 
 app = typer.Typer(
     help="Find the glitches in gravitational-wave strain, and sort them into families.",
@@ -24,6 +26,7 @@ app.add_typer(accounts.app, name="account")
 
 def main() -> None:
     """Run a command, and report a mistake in one line."""
+    os.environ.update(TUNING | os.environ)  # NumPy has yet to load
     try:
         sys.exit(app(None if sys.argv[1:] else ["--help"], standalone_mode=False))
     except ValidationError as error:
