@@ -18,7 +18,7 @@ from benchmarks.synthetic import SECONDS_APART, START, fabricate
 from tests.page.conftest import FLAGS, NO_GPU
 from tests.support import Installation, program
 
-REPEATS = 12
+REPEATS = 24
 QUERIES = 500
 
 WATCH = """

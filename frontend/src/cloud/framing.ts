@@ -20,7 +20,7 @@ export interface Slope {
   y: number;
 }
 
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values: number[]) => Float64Array.from(values).sort()[values.length >> 1];
 
 /** There is none if no member has a place on the map. */
 export function coreOf(positions: Float32Array, members: ArrayLike<number>): Core | undefined {

@@ -7,12 +7,18 @@ import type { Colouring } from "../plot/colouring";
 import { arrange, thinned, type Dots } from "../plot/dots";
 import type { Ink } from "../plot/ink";
 import type { Selection } from "../selection/filter";
+import { perColumn } from "../selection/table";
 import { coreOf, type Core } from "./framing";
 import type { Labelled } from "./labels";
 import type { PlacedDots } from "./painters";
 import type { View } from "./view";
 
 const MOST_LABELS = 60;
+
+/** A filter makes a new scene, in which the groups have the same cores. */
+const coresAt = perColumn((positions: Float32Array) =>
+  perColumn((members: Uint32Array) => coreOf(positions, members)),
+);
 
 export class Scene {
   readonly dots: PlacedDots;
@@ -38,14 +44,14 @@ export class Scene {
       .sort((a, b) => +a.faded - +b.faded || a.group.members.length - b.group.members.length)
       .slice(0, MOST_LABELS)
       .flatMap((label) => {
-        const core = coreOf(positions, label.group.members);
+        const core = coresAt(positions)(label.group.members);
         return core ? { ...label, core } : [];
       });
 
     const groups = [...clusters.groups.values()];
     this.cores = groups
       .filter(({ key }) => key !== OUTLIERS || groups.length === 1)
-      .flatMap(({ members }) => coreOf(positions, members) ?? []);
+      .flatMap(({ members }) => coresAt(positions)(members) ?? []);
     const points = this.everything();
     const { center, radius } = new Sphere().setFromPoints(points);
     this.radius = radius > 0 ? radius : 1;

@@ -27,6 +27,12 @@ export function period(start?: number, end?: number): string {
   return `${from} – ${from.slice(0, 10) === to.slice(0, 10) ? to.slice(11) : to} UTC`;
 }
 
+const DAY_AND_MONTH = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  timeZone: "UTC",
+});
+
 export function utcTicks([start, end]: Range, count: number): Tick[] {
   const scale = scaleUtc(
     [start, end].map((gps) => (gps + shift(start)) * 1000),
@@ -34,11 +40,7 @@ export function utcTicks([start, end]: Range, count: number): Tick[] {
   );
   return scale.ticks(count).map((date) => {
     const text = date.toJSON();
-    const day = date.toLocaleDateString("en-GB", {
-      day: "numeric",
-      month: "short",
-      timeZone: "UTC",
-    });
+    const day = DAY_AND_MONTH.format(date);
     const clock = text.slice(11, end - start < 10 ? 23 : end - start < 60 * count ? 19 : 16);
     const midnight = text.endsWith("00:00:00.000Z");
     return { at: scale(date), text: end - start > 4e7 ? text.slice(0, 7) : midnight ? day : clock };

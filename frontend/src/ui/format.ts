@@ -8,7 +8,8 @@ function formatter(format: (value: number) => string) {
   return (value: Maybe) => (isKnown(value) ? format(value).replace("-", "−") : "–");
 }
 
-export const count = (value: number) => value.toLocaleString("en-US");
+const GROUPED = new Intl.NumberFormat("en-US");
+export const count = (value: number) => GROUPED.format(value);
 
 export function plural(value: number, one: string, many = `${one}s`): string {
   return `${count(value)} ${value === 1 ? one : many}`;
