@@ -2,9 +2,10 @@
 
 python -m benchmarks.clients [--clients 50] [--glitches 45000] [--seconds 60]
 
-Each client polls as the page does, and fetches the clusters, families and labels again whenever
-anyone has changed them. Every 3 s or so it looks up a time, opens a glitch with its scans and
-similar glitches or, one time in five, labels 20 glitches. The catalog is synthetic.
+Each client asks for what an open Explore page does: it polls health and the jobs, and whenever
+anyone has changed something it fetches the runs, clusters, labels and its open glitch again. Every
+3 s or so it looks up a time, opens a glitch with its scans and similar glitches or, one time in
+five, labels 20 glitches. The catalog is synthetic.
 """
 
 import argparse
@@ -26,7 +27,18 @@ from glitchscope import scanformat
 from glitchscope.catalog import accounts
 from tests.support import wait_for
 
-POLL_SECONDS, THINK_SECONDS = 1.5, 3
+THINK_SECONDS = 3
+# As in frontend/src/api: the pauses between polls, and what a change makes the page fetch.
+QUIET_SECONDS, CHANGING_SECONDS, JOBS_SECONDS = 0.6, 2, 3
+JOBS = ("/jobs?kind=update", "/jobs?kind=run&kind=retrain&kind=demo")
+LIVE = (
+    "/runs",
+    "/runs/current/segments",
+    "/runs/current/clusters",
+    "/runs/current/columns/cluster",
+    "/runs/current/columns/family",
+    "/families",
+)
 
 
 class Client:
@@ -34,15 +46,20 @@ class Client:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
         self.headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self.glitches, self.random, self.revision = glitches, random.Random(seed), None
+        self.opened = self.random.randint(1, glitches)
+        self.tags: dict[str, str] = {}
         self.timings: list[tuple[str, float, int]] = []
 
     def ask(self, route: str, body: dict | None = None, **values) -> bytes:
         method, path = "POST" if body else "GET", f"/api/v1{route.format(**values)}"
+        headers = self.headers | ({"If-None-Match": self.tags[path]} if path in self.tags else {})
         began = time.perf_counter()
         try:
-            self.connection.request(method, path, body and json.dumps(body), self.headers)
+            self.connection.request(method, path, body and json.dumps(body), headers)
             answer = self.connection.getresponse()
             content, status = answer.read(), answer.status
+            if tag := answer.getheader("ETag"):
+                self.tags[path] = tag
         except (OSError, http.client.HTTPException):
             self.connection.close()
             content, status = b"{}", 0
@@ -50,28 +67,35 @@ class Client:
         return content
 
     def work(self, seconds: float) -> None:
+        """Take up each habit when it is due. Each returns the pause until its next turn."""
         now = time.monotonic()
-        end, poll = now + seconds, now + self.random.uniform(0, POLL_SECONDS)
-        act = now + self.random.expovariate(1 / THINK_SECONDS)
-        while (due := min(poll, act)) < end and time.monotonic() < end:
-            time.sleep(max(due - time.monotonic(), 0))
-            if due == poll:
-                self.poll()
-                poll = time.monotonic() + POLL_SECONDS
-            else:
-                self.act()
-                act = time.monotonic() + self.random.expovariate(1 / THINK_SECONDS)
+        habits = (self.poll, self.list_jobs, self.act)
+        due = {habit: now + self.random.uniform(0, THINK_SECONDS) for habit in habits}
+        while max(due[habit := min(due, key=due.get)], time.monotonic()) < now + seconds:
+            time.sleep(max(due[habit] - time.monotonic(), 0))
+            due[habit] = habit() + time.monotonic()
         self.connection.close()
 
-    def poll(self) -> None:
+    def poll(self) -> float:
         revision = json.loads(self.ask("/health")).get("revision")
-        self.ask("/jobs")
-        if revision != self.revision:
-            self.revision = revision
-            for route in ("/runs/current/clusters", "/families", "/runs/current/columns/family"):
-                self.ask(route)
+        if revision == self.revision:
+            return QUIET_SECONDS
+        self.revision = revision
+        for route in LIVE:
+            self.ask(route)
+        self.inspect()
+        return CHANGING_SECONDS
 
-    def act(self) -> None:
+    def list_jobs(self) -> float:
+        for route in JOBS:
+            self.ask(route)
+        return JOBS_SECONDS
+
+    def inspect(self) -> None:
+        self.ask("/glitches/{id}", id=self.opened)
+        self.ask("/glitches/{id}/similar", id=self.opened)
+
+    def act(self) -> float:
         choice, glitch = self.random.random(), self.random.randint(1, self.glitches)
         if choice < 0.2:
             ids = self.random.sample(range(1, self.glitches + 1), 20)
@@ -80,10 +104,11 @@ class Client:
             gps = synthetic.START + glitch * synthetic.SECONDS_APART
             self.ask("/glitches?gps={gps}&window=60", gps=gps)
         else:
-            self.ask("/glitches/{id}", id=glitch)
-            self.ask("/glitches/{id}/similar", id=glitch)
+            self.opened = glitch
+            self.inspect()
             for duration in scanformat.DURATIONS:
                 self.ask("/glitches/{id}/qscan.png?duration={d}", id=glitch, d=duration)
+        return self.random.expovariate(1 / THINK_SECONDS)
 
 
 def prepare(installation, glitches: int, clients: int) -> list[str]:
@@ -124,7 +149,7 @@ def report(timings: list[tuple[str, float, int]]) -> None:
     groups = defaultdict(list)
     for route, seconds, status in sorted(timings):
         for group in (route, "~All reads") if route.startswith("GET") else (route,):
-            groups[group].append((1000 * seconds, status != 200))
+            groups[group].append((1000 * seconds, status not in (200, 304)))
     print(f"{'':<46}{'requests':>9}{'errors':>8}{'median ms':>11}{'95% ms':>8}")
     for name, rows in sorted(groups.items()):
         times, errors = np.transpose(rows)

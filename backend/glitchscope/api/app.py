@@ -14,6 +14,7 @@ from glitchscope.api.errors import Problem, handle_errors
 from glitchscope.api.gate import Gate
 from glitchscope.api.identity import GUARD
 from glitchscope.api.passwords import Passwords
+from glitchscope.api.reads import Reads
 from glitchscope.catalog.database import Catalog
 from glitchscope.errors import NotFoundError
 from glitchscope.jobs.broker import Broker
@@ -26,7 +27,8 @@ def create_app(catalog: Catalog, broker: Broker) -> FastAPI:
     app = describe_api()
     app.state.catalog, app.state.broker, app.state.views = catalog, broker, RunViews(catalog)
     app.state.passwords = Passwords(catalog)
-    app.add_middleware(Gate, catalog)
+    app.add_middleware(Reads)
+    app.add_middleware(Gate, catalog)  # the outer one
     handle_errors(app)
 
     @app.get("/", include_in_schema=False)
@@ -50,6 +52,7 @@ def describe_api() -> FastAPI:
         summary="Glitches in gravitational-wave strain, and their families. Times are GPS seconds.",
         docs_url=None,
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
     for module in pkgutil.iter_modules(routes.__path__):

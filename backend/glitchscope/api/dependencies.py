@@ -1,6 +1,7 @@
 """What routes ask for."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import Depends, Path, Query, Request
@@ -40,28 +41,30 @@ BrokerDep = Annotated[Broker, Depends(_broker)]
 ViewsDep = Annotated[RunViews, Depends(_views)]
 
 
-def _session(catalog: CatalogDep) -> Iterator[Session]:
-    with catalog.session() as session:
+async def _session(catalog: CatalogDep) -> AsyncIterator[Session]:
+    session = catalog.session()  # which connects only when it is first used
+    try:
         yield session
+    finally:
+        # Not in the routes' pool, whose threads may all be waiting for a lock that this holds.
+        await asyncio.to_thread(session.close)
 
 
 SessionDep = Annotated[Session, Depends(_session, scope="function")]
 
 
-def _run(
-    session: SessionDep,
-    run: Annotated[
-        str, Path(pattern=r"^(current|[0-9]{1,9})$", description="An id, or `current`.")
-    ],
-) -> Run:
+_RunName = Annotated[
+    str, Path(pattern=r"^(current|[0-9]{1,9})$", description="An id, or `current`.")
+]
+
+
+def _run(session: SessionDep, run: _RunName) -> Run:
     return find_run(session, None if run == "current" else int(run))
 
 
+def _view(session: SessionDep, views: ViewsDep, run: _RunName) -> RunView:
+    return views.view(session, _run(session, run))
+
+
 RunDep = Annotated[Run, Depends(_run)]
-
-
-def _view(session: SessionDep, views: ViewsDep, run: RunDep) -> RunView:
-    return views.view(session, run)
-
-
 ViewDep = Annotated[RunView, Depends(_view)]

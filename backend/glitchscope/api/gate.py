@@ -1,9 +1,7 @@
 """What every request passes before it is routed, and before any of its body is read."""
 
-import asyncio
 import logging
 import time
-from contextlib import AsyncExitStack
 
 from fastapi import HTTPException, Request
 from fastapi.params import File
@@ -13,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from glitchscope.api.errors import EXPECTED, respond
 from glitchscope.api.identity import User, authorise, credentials, identify, stranger
 from glitchscope.api.loopback import is_local, is_same_origin
-from glitchscope.catalog.database import KEPT_CONNECTIONS, Catalog
+from glitchscope.catalog.database import Catalog
 
 STRANGER_BYTES = 10_000
 BODY_BYTES = 20_000_000  # a million ids
@@ -33,24 +31,10 @@ class Gate:
         self.app, self.catalog = app, catalog
         self._known: dict[tuple[str, ...], User] = {}
         self._forget_at = 0.0
-        self._reads = asyncio.Semaphore(KEPT_CONNECTIONS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        if scope["method"] != "GET":
-            return await self._serve(scope, receive, send)
-        # Each request under way holds a database connection, and PostgreSQL allows only 100.
-        async with AsyncExitStack() as turn:
-            await turn.enter_async_context(self._reads)
-
-            async def answer(message: Message) -> None:
-                await turn.aclose()  # a slow download keeps no one waiting
-                await send(message)
-
-            return await self._serve(scope, receive, answer)
-
-    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, reads = Request(scope), scope["method"] in ("GET", "HEAD")
         try:
             user = request.state.user = await self._admit(request)

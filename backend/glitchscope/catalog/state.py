@@ -16,6 +16,12 @@ _OTHER = aliased(Trigger)
 def revise(session: Session) -> None:
     """Begin a change that analysts can see. It locks out others until the transaction ends."""
     session.execute(update(State).values(revision=State.revision + 1))
+    session.info["revised"] = True
+
+
+def has_revised(session: Session) -> bool:
+    """If so, the revision that it reads may be of a change that has yet to be made."""
+    return "revised" in session.info
 
 
 def revision(session: Session) -> int:

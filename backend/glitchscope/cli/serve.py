@@ -49,7 +49,10 @@ def serve_catalog(
             typer.echo(f"Glitchscope is at http://{address}:{port}  (Ctrl-C stops it)")
             app = create_app(catalog, broker)
             app.state.views.warm()
-            config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)
+            # httptools is a little quicker than h11, but takes headers of any size.
+            config = uvicorn.Config(
+                app, loop="uvloop", http="h11", log_level="warning", timeout_graceful_shutdown=5
+            )
             uvicorn.Server(config).run([listener])
 
 

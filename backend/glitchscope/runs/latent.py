@@ -18,7 +18,8 @@ def squared_distances(queries: Latents, targets: Latents) -> Latents:
 
 def look_alikes(points: Points, place: int, count: int) -> tuple[Indices, Floats]:
     """Return the places of the glitches nearest to one, and their distances."""
-    squares = squared_distances(points.latent[place, None], points.latent)[0]
+    lengths = points.squared_lengths
+    squares = np.maximum(points.latent @ (-2 * points.latent[place]) + lengths + lengths[place], 0)
     squares[place] = np.nan  # which sorts last, like the glitches with no latent
     count = min(count, int(points.embedded.sum()) - 1)
     nearest = np.argpartition(squares, count)[:count]

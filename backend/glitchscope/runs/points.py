@@ -56,6 +56,10 @@ class Points:
         return np.asarray(np.isfinite(self.latent[:, :1]).any(1))
 
     @cached_property
+    def squared_lengths(self) -> NDArray[np.float32]:
+        return np.asarray(np.einsum("ij,ij->i", self.latent, self.latent))
+
+    @cached_property
     def reference_label(self) -> list[str | None]:
         labels: list[str | None] = np.array([*self.references, None])[self.reference].tolist()
         return labels

@@ -33,9 +33,12 @@ class Verdicts:
         return self.by_glitch[np.minimum(glitch_ids, len(self.by_glitch) - 1)]
 
 
-def read_verdicts(session: Session, earlier: Verdicts | None) -> Verdicts:
-    """Return the labels as they stand, reading only what has changed since `earlier`."""
-    last = session.scalar(select(func.max(LabelEvent.id))) or 0
+def last_event(session: Session) -> int:
+    return session.scalar(select(func.max(LabelEvent.id))) or 0
+
+
+def read_verdicts(session: Session, earlier: Verdicts | None, last: int) -> Verdicts:
+    """Return the labels as of event `last`, reading only what has changed since `earlier`."""
     if earlier and earlier.last >= last:
         return earlier
     # A change made while this reads is read again next time, which does no harm.

@@ -12,7 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.database import Catalog
-from glitchscope.catalog.state import current_run, find_run, revision
+from glitchscope.catalog.state import current_run, find_run, has_revised, revision
 from glitchscope.catalog.tables import Cluster, Run
 from glitchscope.catalog.timeline import Timeline
 from glitchscope.errors import ConflictError, UserError
@@ -25,7 +25,7 @@ from glitchscope.runs.points import Indices, Points
 from glitchscope.runs.suggestions import Suggester, Suggestions
 from glitchscope.runs.totals import Totals, add_up
 from glitchscope.runs.tree import ClusteringFile
-from glitchscope.runs.verdicts import Naming, Verdicts, read_verdicts
+from glitchscope.runs.verdicts import Naming, Verdicts, last_event, read_verdicts
 from glitchscope.times import parse_time
 
 T = TypeVar("T")
@@ -73,6 +73,7 @@ class RunViews:
         self._files = _Recent[ClusteringFile](3)
         self._cuts = _Recent[Cut](3)
         self._views = _Recent[RunView](3)
+        self._latest = _Recent[RunView](2)
         self._candidates = _Recent[list[Indices]](3)
         self._verdicts = _Recent[Verdicts](1)
         self._timelines = _Recent[Timeline](3)
@@ -80,6 +81,11 @@ class RunViews:
 
     def view(self, session: Session, run: Run) -> RunView:
         """Return a run as it stands. Within a change, call it only before writing anything."""
+        if has_revised(session):
+            return self._view(session, run)
+        return self._latest.get((run.token, revision(session)), lambda: self._view(session, run))
+
+    def _view(self, session: Session, run: Run) -> RunView:
         cut, verdicts = self.cut(session, run), self.verdicts(session)
         return self._views.get((cut, verdicts.last), lambda: RunView(run.id, cut, verdicts))
 
@@ -91,10 +97,14 @@ class RunViews:
         return self._cuts.get(key, lambda: Cut(points, file, _copies(clusters)))
 
     def points(self, session: Session, run: Run) -> Points:
-        home = self._catalog.home
-        return self._points.update(run.token, lambda old: current_points(session, home, run, old))[
-            1
-        ]
+        last = last_addition(session, run)
+
+        def load(old: tuple[int, Points] | None) -> tuple[int, Points]:
+            if old and old[0] >= last:
+                return old
+            return current_points(session, self._catalog.home, run, old)
+
+        return self._points.update(run.token, load)[1]
 
     def file(self, run: Run) -> ClusteringFile:
         if run.clustering is None:
@@ -106,7 +116,8 @@ class RunViews:
         return self._candidates.get((run.token, points.version), lambda: find_candidates(points))
 
     def verdicts(self, session: Session) -> Verdicts:
-        return self._verdicts.update(None, lambda old: read_verdicts(session, old))
+        last = last_event(session)
+        return self._verdicts.update(None, lambda old: read_verdicts(session, old, last))
 
     def timeline(self, session: Session, run_id: int | None) -> Timeline:
         """Return what a run, or else the whole catalog, has analysed."""
@@ -142,7 +153,10 @@ def _copies(clusters: list[Cluster]) -> list[Cluster]:
 
 
 class _Recent(Generic[T]):
-    """The last few values. Threads that want the same one at once wait for a single load."""
+    """The last few values. Threads that want the same one at once wait for a single load.
+
+    So ask the database whether a value is stale beforehand, and not as part of loading it.
+    """
 
     def __init__(self, size: int) -> None:
         self._size = size

@@ -47,6 +47,9 @@ export const queryClient = new QueryClient({
 });
 
 /** Fetch again whatever can change, which is every query whose key starts with "live". */
-export function refresh(): Promise<void> {
-  return queryClient.invalidateQueries({ queryKey: ["live"] });
+export function refresh(except?: string): Promise<void> {
+  return queryClient.invalidateQueries({
+    queryKey: ["live"],
+    predicate: ({ queryKey }) => queryKey[1] !== except,
+  });
 }

@@ -15,7 +15,7 @@ export const isActive = (job: Job) => job.state === "queued" || job.state === "r
 const pace = (busy?: boolean) => (busy ? 700 : 3000);
 
 /** The latest `limit` updates and as many other jobs, since a watched folder makes thousands. */
-export function useJobs(limit = JOBS_AT_FIRST) {
+export function useJobs({ limit = JOBS_AT_FIRST, showsProgress = true } = {}) {
   const list = (kind: string[]) =>
     answer(api.GET("/api/v1/jobs", { params: { query: { kind, limit } } }));
   return useQuery({
@@ -24,7 +24,7 @@ export function useJobs(limit = JOBS_AT_FIRST) {
       const lists = await Promise.all([list(["update"]), list(["run", "retrain", "demo"])]);
       return lists.flatMap(({ items }) => items).sort((a, b) => b.id - a.id);
     },
-    refetchInterval: (query) => pace(query.state.data?.some(isActive)),
+    refetchInterval: (query) => pace(showsProgress && query.state.data?.some(isActive)),
     placeholderData: keepPreviousData,
   });
 }

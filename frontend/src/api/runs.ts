@@ -7,21 +7,25 @@ import type { operations } from "./schema";
 
 export type Column = operations["get_column"]["parameters"]["path"]["column"] | "witness";
 
-/** Poll the server, and refresh the page's data when anyone changes the catalog. */
+/** Poll the server, and when anyone changes the catalog refresh all but the jobs, which poll. */
 export function useHealth() {
+  const seen = useRef<{ revision?: number | null; lost?: boolean }>({});
   const health = useQuery({
     queryKey: ["health"],
-    queryFn: () => answer(api.GET("/api/v1/health")),
-    refetchInterval: 600,
+    queryFn: async () => {
+      const now = await answer(api.GET("/api/v1/health"));
+      return { ...now, changing: now.revision !== (seen.current.revision ?? now.revision) };
+    },
+    // Each change makes every open page fetch again, so a run of them is taken together.
+    refetchInterval: ({ state }) => (state.data?.changing ? 2000 : 600),
   });
   const { status, data } = health;
-  const seen = useRef<{ revision?: number | null; lost?: boolean }>({});
   useEffect(() => {
     const { revision, lost } = seen.current;
     seen.current = { revision: data?.revision, lost: status === "error" };
     if (status !== "success") return;
     if (lost) void queryClient.invalidateQueries();
-    else if (revision !== undefined && revision !== data.revision) void refresh();
+    else if (revision !== undefined && revision !== data.revision) void refresh("jobs");
   }, [status, data]);
   return health;
 }

@@ -39,7 +39,7 @@ export function Header({ runs, run }: { runs: Run[]; run?: Run }) {
 
 function Tab({ view }: { view: Place["view"] }) {
   const place = usePlace();
-  const busy = useJobs().data?.some(isActive);
+  const busy = useJobs({ showsProgress: false }).data?.some(isActive);
   const follow = (event: MouseEvent) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return; // a new tab or window
     event.preventDefault();

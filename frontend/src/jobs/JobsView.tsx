@@ -12,7 +12,7 @@ import { Workers } from "./Workers";
 export function JobsView({ current }: { current?: Run }) {
   const place = usePlace();
   const [limit, setLimit] = useState(JOBS_AT_FIRST);
-  const query = useJobs(limit);
+  const query = useJobs({ limit });
   const jobs = query.data;
   if (!jobs) return <Waiting what="the jobs" queries={[query]} />;
   const shown = place.job ? jobs.find(({ id }) => id === place.job) : foremost(jobs);

@@ -30,7 +30,7 @@ from glitchscope_worker.runtime.launcher import Launcher
 SWEEP_SECONDS = 1
 TIDY_SECONDS = 60
 QUICK_LANES = 2  # so that a single scan does not wait for a small update either
-LONG_TASK_NICENESS = 5  # quick tasks and the API get three times its share of a busy core
+LONG_TASK_NICENESS = 10  # quick tasks and the API get nine times its share of a busy core
 
 log = logging.getLogger(__name__)
 
