@@ -50,7 +50,7 @@ def cold_map(bench: Bench) -> Iterator[Row]:
     latents, _ = synthetic(bench.size(PAPER_GLITCHES, least=4200), 512)
     if bench.scale == 1:  # numba compiles once for an installation, which neither side pays here
         for script in (OUR_MAP, PEER_MAP):
-            _cold(bench, script, latents[:12_000, :16])
+            _cold(bench, script, latents)  # smaller ones would take other paths
     (ours, trust), (theirs, peer_trust) = (_cold(bench, s, latents) for s in (OUR_MAP, PEER_MAP))
     work = f"The map of {len(latents):,} x 512 latents, from a cold process"
     yield versus(work, ours, "umap-learn", theirs, 3)
