@@ -10,7 +10,7 @@ PAGE_SOURCES := $(shell find frontend -name node_modules -prune -o -type f -prin
 demo: setup
 	$(BIN)/glitchscope demo
 
-setup: .venv/installed $(PAGE)
+setup: .venv/compiled $(PAGE)
 
 test: setup
 	npm --prefix frontend test
@@ -20,18 +20,21 @@ test: setup
 faults: setup
 	$(ONE_THREAD) $(BIN)/pytest tests/service/test_faults.py --fault-matrix
 
-lint: setup
+lint: .venv/installed $(PAGE)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm --prefix frontend run lint
 
-# The last step has numba compile UMAP now rather than in the middle of the first run.
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Glitchscope needs Python 3.11 or newer: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Have numba compile UMAP now rather than in the middle of the first run.
+.venv/compiled: .venv/installed
 	$(BIN)/python -m glitchscope_worker.science.mapping
 	touch $@
 
