@@ -117,7 +117,8 @@ def measure_page(browser, address: str, size: dict) -> None:
     # Each is a glitch whose four scans this browser has not seen.
     page.get_by_role("button", name="Table").click()
     rows = page.locator("button.line")
-    times["click to four scans"] = [timed(page, "scans", rows.nth(n).click) for n in range(REPEATS)]
+    rows.first.wait_for()
+    times["click to four scans"] = [timed(page, "scans", row.click) for row in rows.all()[:12]]
     page.close()
     for name, values in times.items():
         print(f"  {name}: median {np.median(values):.0f} ms, slowest {max(values):.0f} ms")

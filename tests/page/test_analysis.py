@@ -208,6 +208,7 @@ def test_preview_a_clustering_and_keep_it(page, api):
     assert recoloured[dots(before)].mean() > 0.2
     assert api.get("/jobs").json()["items"][0]["id"] == last_job
 
+    review(page, "diagnostics")
     page.get_by_role("button", name="Keep this clustering").click()
     expect(page.get_by_role("region", name="Job progress")).to_contain_text(f"Job {last_job + 1}")
     assert finished(api, last_job + 1)["state"] == "succeeded"

@@ -2,7 +2,7 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { useAuthor } from "../account/identity";
 import type { Schemas } from "../api/client";
 import { importHveto, importLabels, type Importing } from "../api/data";
@@ -91,6 +91,12 @@ interface Props<T> {
 
 function Import<T>({ what, many = `${what}s`, ...props }: Props<T>) {
   const { mutate, data, variables, error, isPending } = useMutation({ mutationFn: props.send });
+  // A mutation shows its variables a moment late, in which the tick would spring back.
+  const [overwrite, setOverwrite] = useState(false);
+  const tryOut = (files: File[], overwrite: boolean) => {
+    setOverwrite(overwrite);
+    mutate({ files, overwrite, dry_run: true });
+  };
   const changes = data ? plural(props.changes(data), what, many) : "";
   return (
     <>
@@ -101,7 +107,7 @@ function Import<T>({ what, many = `${what}s`, ...props }: Props<T>) {
         }
         hint={props.hint}
         multiple={props.multiple}
-        onFiles={(files) => mutate({ files, overwrite: false, dry_run: true })}
+        onFiles={(files) => tryOut(files, false)}
       />
       {variables && (
         <h3 className="row">
@@ -126,13 +132,13 @@ function Import<T>({ what, many = `${what}s`, ...props }: Props<T>) {
           <div className="row">
             <Tick
               label={`Replace ${many} that differ`}
-              checked={variables.overwrite}
-              onChange={(overwrite) => mutate({ ...variables, overwrite, dry_run: true })}
+              checked={overwrite}
+              onChange={(ticked) => tryOut(variables.files, ticked)}
             />
             <button
               className="button primary pushed"
               disabled={!data || !props.changes(data)}
-              onClick={() => mutate({ ...variables, dry_run: false })}
+              onClick={() => mutate({ ...variables, overwrite, dry_run: false })}
             >
               Import {changes}
             </button>
