@@ -21,8 +21,8 @@ export function Silhouettes({ silhouettes, groups }: Props) {
     const least = Math.min(0, ...bands.map(({ values }) => values.at(-1) ?? 0));
     const middle = (_: unknown, band: number) => band + 0.5;
     return {
-      height: 30 * bands.length + 40,
-      marginTop: 4,
+      height: 30 * bands.length + 56,
+      marginTop: 20, // clear of the download button
       marginLeft: 110,
       marginRight: 70,
       x: {
