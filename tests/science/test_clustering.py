@@ -13,7 +13,11 @@ from sklearn.neighbors import NearestNeighbors
 from benchmarks.speed.latents import synthetic
 from glitchscope.runs.tree import Tree
 from glitchscope_worker.science.clustering.flat import flat_hierarchy, kmeans, spectral
-from glitchscope_worker.science.clustering.graph import graph_hierarchy, neighbour_count
+from glitchscope_worker.science.clustering.graph import (
+    _end_to_end,
+    graph_hierarchy,
+    neighbour_count,
+)
 from glitchscope_worker.science.clustering.sweep import davies_bouldin, mean_silhouettes, sweep
 from glitchscope_worker.science.neighbours import nearest_among, nearest_neighbours
 
@@ -170,3 +174,11 @@ def test_most_strings_stay_whole_but_a_gap_parts_two():
         counts.append(graph_hierarchy(points, neighbours).clusters)
     assert np.mean(np.equal(counts[:40], 1)) >= 0.65  # the share of links alone gives 0.15
     assert min(counts[40:]) >= 2
+
+
+def test_a_rare_family_past_the_end_of_a_large_one_is_not_its_string():
+    rng = np.random.default_rng(0)
+    large = rng.normal(size=(4000, 3)) * [1, 0.2, 0.2]
+    beyond = rng.normal(size=(4000, 3)) * [0.6, 0.2, 0.2] + [3.2, 0, 0]
+    assert _end_to_end(large, beyond)
+    assert not _end_to_end(large, beyond[:44])

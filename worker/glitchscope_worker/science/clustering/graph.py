@@ -29,6 +29,7 @@ LEAST_INSIDE = 0.75
 # A family that varies in one thing, such as loudness, is a thin string, which chance gaps cut.
 # Two groups need only this part of the least share if they are strung out end to end.
 STRING_STRENGTH = 0.25
+STRING_RATIO = 10  # a group this many times smaller may be a rare family beyond the other's end
 # A glitch this many times further from its neighbours than they are from theirs fits nowhere.
 OUTLIER_FACTOR = 3.0
 
@@ -125,6 +126,8 @@ class _Groups:
 
 def _end_to_end(first: Floats, second: Floats) -> bool:
     """Say whether two groups both lie along the line between them, with no real gap."""
+    if max(len(first), len(second)) > STRING_RATIO * min(len(first), len(second)):
+        return False
     axis = first.mean(0) - second.mean(0)
     apart = np.linalg.norm(axis)
     along = np.array([(points @ axis).std() for points in (first, second)]) / apart
