@@ -17,6 +17,10 @@ class ConflictError(UserError):
     """The request does not fit the state that things are in now."""
 
 
+class StaleError(ConflictError):
+    """Someone changed the same thing after the revision that the request gave."""
+
+
 class UnavailableError(UserError):
     """Something that the request needs, such as a worker, is down. It may work later."""
 

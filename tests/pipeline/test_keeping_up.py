@@ -136,6 +136,8 @@ def test_retraining_keeps_labels_and_bearings_and_can_be_gone_back_on(updated, t
         assert api.delete("/runs/4").status_code == 409
         assert api.delete("/runs/3").json()["freed_bytes"] < 10**6
         assert installation.export().novelty.notna().all()
+        refused = installation.call("retrain", "--learn-all", "--redo", "map", check=False)
+        assert "cannot change learn_end" in refused.stderr
         assert api.put("/runs/current", json={"id": 1}).json()["current"]
         assert api.delete("/runs/4").json()["freed_bytes"] > 10**6
         assert api.get("/runs/4").status_code == 404

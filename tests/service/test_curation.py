@@ -82,7 +82,7 @@ def test_no_one_overwrites_what_they_have_not_seen(api):
     seen = api.get("/health").json()["revision"]
     theirs = label(api, [1, 2], "Blip", author="day shift", revision=seen).json()
     refused = label(api, [2, 3], "Tomte", revision=seen)
-    assert refused.status_code == 409
+    assert (refused.status_code, refused.json()["stale"]) == (409, True)
     assert "day shift" in refused.json()["detail"]
     cluster = f"/clusters/{api.get('/glitches/1').json()['glitch']['cluster']}"
     assert api.patch(cluster, json={"name": "Tomte", "revision": seen}).status_code == 409

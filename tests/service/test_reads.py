@@ -1,12 +1,17 @@
 """Reads that take turns and share their answers."""
 
 import asyncio
+import inspect
+import pkgutil
+import re
+from importlib import import_module
 
 import httpx
 from starlette.responses import JSONResponse
 
-from glitchscope.api.identity import User
-from glitchscope.api.reads import AT_ONCE, Reads
+from glitchscope.api import routes
+from glitchscope.api.identity import User, UserDep
+from glitchscope.api.reads import AT_ONCE, COMMON, Reads
 
 
 class Counter:
@@ -51,6 +56,19 @@ def test_personal_answers_are_not_shared():
         return await asyncio.gather(*(app.get("/me", name) for name in names))
 
     assert [answer["who"] for answer in asyncio.run(many())] == names
+
+
+def test_no_shared_route_is_told_who_is_asking():
+    modules = pkgutil.iter_modules(routes.__path__, f"{routes.__name__}.")
+    shared = [
+        route
+        for module in modules
+        for route in import_module(module.name).router.routes
+        if "GET" in route.methods and COMMON.fullmatch("/api/v1" + re.sub("[{}]", "", route.path))
+    ]
+    assert len(shared) == 8
+    for route in shared:
+        assert UserDep not in inspect.get_annotations(route.endpoint).values(), route.path
 
 
 def test_slow_reads_let_others_pass():

@@ -7,13 +7,14 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import exc
 from starlette.exceptions import HTTPException
 
 from glitchscope.errors import (
     ConflictError,
     NotFoundError,
+    StaleError,
     UnavailableError,
     UserError,
     describe_invalid,
@@ -37,6 +38,9 @@ log = logging.getLogger(__name__)
 
 class Problem(BaseModel):
     detail: str
+    stale: bool | None = Field(
+        None, description="True if the change was refused only because its `revision` is old."
+    )
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -52,7 +56,8 @@ async def respond(request: Request, error: Exception) -> JSONResponse:
         log.error("%s %a: %s", request.method, request.scope["path"], cause)
     headers: Mapping[str, str] | None = error.headers if isinstance(error, HTTPException) else None
     printable = detail.encode(errors="backslashreplace").decode()
-    return JSONResponse({"detail": printable}, status, headers)
+    problem = Problem(detail=printable, stale=isinstance(error, StaleError) or None)
+    return JSONResponse(problem.model_dump(exclude_none=True), status, headers)
 
 
 def _explain(request: Request, error: Exception) -> tuple[int, str]:

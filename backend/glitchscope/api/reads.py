@@ -14,7 +14,7 @@ from glitchscope.catalog.database import KEPT_CONNECTIONS
 AT_ONCE = 2
 TURN_SECONDS = 0.05  # after which a slow read goes on without holding up the rest
 # What every open page polls, or fetches after each change. None depends on who is asking.
-_COMMON = re.compile(
+COMMON = re.compile(
     r"/api/v1/(health|jobs|workers|families|runs(/\w+/(clusters|segments|columns/\w+))?)"
 )
 
@@ -30,7 +30,7 @@ class Reads:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "GET":
             await self.app(scope, receive, send)
-        elif _COMMON.fullmatch(scope["path"]):
+        elif COMMON.fullmatch(scope["path"]):
             for message in await self._join(scope, receive):
                 await send(dict(message))
         else:

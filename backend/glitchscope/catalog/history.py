@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, aliased
 from glitchscope.catalog import families
 from glitchscope.catalog.state import revise, revision
 from glitchscope.catalog.tables import Cluster, Family, Glitch, Json, LabelChange, LabelEvent, Run
-from glitchscope.errors import ConflictError, NotFoundError
+from glitchscope.errors import ConflictError, NotFoundError, StaleError
 
 CHANGE_COLUMNS = LabelChange.__table__.columns.keys()
 
@@ -60,9 +60,9 @@ def events_since(session: Session, seen: int | None) -> Iterable[LabelEvent]:
     return session.scalars(since).all()
 
 
-def overtaken(event: LabelEvent, what: str) -> ConflictError:
+def overtaken(event: LabelEvent, what: str) -> StaleError:
     who = event.author or "Someone"
-    return ConflictError(f"{who} changed {what} since you looked ({event.description}).")
+    return StaleError(f"{who} changed {what} since you looked ({event.description}).")
 
 
 def undone_events(session: Session) -> set[int]:

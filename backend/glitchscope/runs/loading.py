@@ -29,11 +29,18 @@ def last_addition(session: Session, run: Run) -> int:
     return session.scalar(select(func.max(Addition.id)).filter_by(run_id=run.id)) or 0
 
 
-def current_points(
-    session: Session, home: Path, run: Run, known: tuple[int, Points] | None = None
+def current_points(session: Session, home: Path, run: Run) -> Points:
+    """Return the points of a finished run."""
+    return points_up_to(session, home, run, last_addition(session, run), None)[1]
+
+
+def points_up_to(
+    session: Session, home: Path, run: Run, last: int, known: tuple[int, Points] | None
 ) -> tuple[int, Points]:
-    """Return a finished run's last addition and its points, reading only those not `known`."""
-    last = last_addition(session, run)
+    """Return points that cover at least the addition `last`, with the last that they do cover.
+
+    Only those not `known` are read.
+    """
     path = snapshot_path(home, run)
     covered, earlier = known or _read_snapshot(path) or (-1, None)
     if earlier and covered >= last:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock, Thread
 from typing import Generic, TypeVar
 
@@ -19,7 +19,7 @@ from glitchscope.errors import ConflictError, UserError
 from glitchscope.runs.candidates import find_candidates
 from glitchscope.runs.cut import Cut
 from glitchscope.runs.editing import active_clusters
-from glitchscope.runs.loading import current_points, last_addition
+from glitchscope.runs.loading import last_addition, points_up_to
 from glitchscope.runs.naming import name_clusters
 from glitchscope.runs.points import Indices, Points
 from glitchscope.runs.suggestions import Suggester, Suggestions
@@ -97,13 +97,7 @@ class RunViews:
         return self._cuts.get(key, lambda: Cut(points, file, _copies(clusters)))
 
     def points(self, session: Session, run: Run) -> Points:
-        last = last_addition(session, run)
-
-        def load(old: tuple[int, Points] | None) -> tuple[int, Points]:
-            if old and old[0] >= last:
-                return old
-            return current_points(session, self._catalog.home, run, old)
-
+        load = partial(points_up_to, session, self._catalog.home, run, last_addition(session, run))
         return self._points.update(run.token, load)[1]
 
     def file(self, run: Run) -> ClusteringFile:

@@ -66,8 +66,7 @@ async function send(change: Change, stamp: Schemas["Edit"]): Promise<boolean> {
     if (event) remember(event);
     return true;
   } catch (error) {
-    const stale = error instanceof Refused && error.message.includes("since you looked");
-    if (!stale) throw error;
+    if (!(error instanceof Refused && error.problem?.stale)) throw error;
     const revision = (await answer(api.GET("/api/v1/health"))).revision ?? 0;
     const overwrite = await new Promise<boolean>((decide) =>
       update({ conflict: { text: error.message, decide } }),

@@ -3096,6 +3096,11 @@ export interface components {
         Problem: {
             /** Detail */
             detail: string;
+            /**
+             * Stale
+             * @description True if the change was refused only because its `revision` is old.
+             */
+            stale?: boolean | null;
         };
         /** Queue */
         Queue: {

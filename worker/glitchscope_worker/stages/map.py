@@ -50,5 +50,5 @@ def _earlier_positions(context: Context, session: Session, new_run: Run, ids: In
     earlier = session.get(Run, new_run.parent_id) if new_run.parent_id else current_run(session)
     if earlier is None or earlier.map_id is None:
         return np.full((len(ids), 3), np.nan)
-    points = current_points(session, context.home, earlier)[1]
+    points = current_points(session, context.home, earlier)
     return np.vstack([points.position, np.full(3, np.nan)])[points.index(ids)]

@@ -50,7 +50,7 @@ def _add(context: Context, dataset_id: int) -> None:
         target = find_run(session, None)
         if dataset_id not in dataset_ids(session, target):
             _check_same_axes(session.get_one(Dataset, dataset_id), target)
-            known = current_points(session, context.home, target)[1]
+            known = current_points(session, context.home, target)
             new = dataset_points(session, context.home, target, dataset_id)
             placed = place_points(context, session, target, known, new)
     with context.finish() as (session, job, _):

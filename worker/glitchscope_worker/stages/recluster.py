@@ -16,7 +16,7 @@ from glitchscope_worker.stages.context import Context
 def run(context: Context) -> None:
     question = context.job.parameters
     with context.catalog.session() as session:
-        points = current_points(session, context.home, find_run(session, question["run"]))[1]
+        points = current_points(session, context.home, find_run(session, question["run"]))
     latents = torch.from_numpy(points.latent[points.index(np.array(question["ids"]))])
     groups = _groups(latents, question["clusters"])
     with context.finish() as (_, job, _):

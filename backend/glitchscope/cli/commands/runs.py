@@ -5,21 +5,26 @@ from typing import Annotated, Any
 import typer
 
 from glitchscope.cli.options import with_options
-from glitchscope.parameters.learning import RetrainParameters
+from glitchscope.parameters.learning import CutParameters, RetrainParameters
 
 app = typer.Typer()
 
 
 @app.command()
 @with_options(RetrainParameters)
-def retrain(**given: Any) -> None:
+def retrain(
+    learn_all: Annotated[
+        bool, typer.Option("--learn-all", help="Drop the current run's --learn cuts.")
+    ] = False,
+    **given: Any,
+) -> None:
     """Learn the current run's glitches again.
 
     Options that are left out keep the current run's values.
     """
     from glitchscope.cli.run import run_retraining
 
-    run_retraining(given)
+    run_retraining(dict.fromkeys(CutParameters.model_fields if learn_all else ()) | given)
 
 
 @app.command()
