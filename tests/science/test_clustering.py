@@ -13,11 +13,7 @@ from sklearn.neighbors import NearestNeighbors
 from benchmarks.speed.latents import synthetic
 from glitchscope.runs.tree import Tree
 from glitchscope_worker.science.clustering.flat import flat_hierarchy, kmeans, spectral
-from glitchscope_worker.science.clustering.graph import (
-    _end_to_end,
-    graph_hierarchy,
-    neighbour_count,
-)
+from glitchscope_worker.science.clustering.graph import graph_hierarchy, neighbour_count
 from glitchscope_worker.science.clustering.sweep import davies_bouldin, mean_silhouettes, sweep
 from glitchscope_worker.science.neighbours import nearest_among, nearest_neighbours
 
@@ -70,9 +66,22 @@ def test_approximate_neighbours_keep_the_rare_families(monkeypatch):
         assert (found[sample][:, :, None] == true[:, None]).any(2).float().mean() >= least
 
 
-@pytest.mark.parametrize("count", [2, 30, 1000])
-def test_equal_points_have_approximate_neighbours_other_than_themselves(count):
-    distances, indices = nearest_neighbours(torch.ones(count, 4), 15, exact=False)
+def test_a_sketch_of_many_dimensions_keeps_the_families_that_it_cannot_see():
+    spreads = np.where(np.arange(200) < 64, 1, 0.05)
+    points = np.random.default_rng(0).normal(size=(3000, 200)) * spreads
+    points[:10, -1] += 13  # too few to make that a principal component
+    distances, found = nearest_neighbours(torch.from_numpy(points), 9, exact=False)
+    true = NearestNeighbors(n_neighbors=9).fit(points).kneighbors()[1]
+    hits = (found.numpy()[:, :, None] == true[:, None]).any(2)
+    assert hits.mean() >= 0.99
+    assert hits[:10].all()
+    apart = np.linalg.norm(points[found] - points[:, None], axis=2)
+    np.testing.assert_allclose(distances, apart, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("count", "dimensions"), [(2, 4), (30, 4), (1000, 4), (30, 200)])
+def test_equal_points_have_approximate_neighbours_other_than_themselves(count, dimensions):
+    distances, indices = nearest_neighbours(torch.ones(count, dimensions), 15, exact=False)
     assert not distances.any()
     assert all(len({own, *row}) == min(count, 16) for own, row in enumerate(indices.tolist()))
 
@@ -176,9 +185,11 @@ def test_most_strings_stay_whole_but_a_gap_parts_two():
     assert min(counts[40:]) >= 2
 
 
-def test_a_rare_family_past_the_end_of_a_large_one_is_not_its_string():
-    rng = np.random.default_rng(0)
-    large = rng.normal(size=(4000, 3)) * [1, 0.2, 0.2]
-    beyond = rng.normal(size=(4000, 3)) * [0.6, 0.2, 0.2] + [3.2, 0, 0]
-    assert _end_to_end(large, beyond)
-    assert not _end_to_end(large, beyond[:44])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sparse_family_is_not_swallowed_by_the_dense_one_that_it_links_to(seed):
+    points, sparse = np.random.default_rng(seed).normal(size=(1540, 16)), np.arange(1540) >= 1500
+    points[~sparse, 6:] = 0
+    points[sparse, 6] += 4
+    found = labels(graph(points))
+    assert found.max() == 1
+    assert metrics.adjusted_rand_score(found, sparse) > 0.8

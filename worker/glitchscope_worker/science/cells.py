@@ -36,7 +36,12 @@ def neighbourhoods(points: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
         (points[cell] - centre).norm(dim=1) for cell, centre in zip(cells, centres, strict=True)
     ]
     furthest_first = torch.cat(cells)[torch.cat(apart).argsort(descending=True, stable=True)]
-    yield furthest_first[: min(MOST_STRAYS, 1 + len(points) // 50)], furthest_first
+    yield furthest_first[: stray_count(len(points))], furthest_first
+
+
+def stray_count(points: int) -> int:
+    """Return how many of the points that a short cut suits least are compared with all."""
+    return min(MOST_STRAYS, 1 + points // 50)
 
 
 def _divide(points: Tensor, members: Tensor, generator: torch.Generator) -> Iterator[Tensor]:

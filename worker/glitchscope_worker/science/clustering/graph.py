@@ -4,6 +4,9 @@ Two groups are one family if a fair share of the smaller one's links go to the o
 hardly depends on how large or how spread out a family is: cut anywhere through a family of
 36,000 or of 30 and it is 3% to 20%, while between families it is under 1%. So one threshold
 serves them all, and no number of clusters is needed.
+
+A cut through a family is also crossed both ways. The members of a sparse family link into a dense
+one for want of nearer neighbours, and nothing links back, so such links count for little.
 """
 
 import heapq
@@ -21,6 +24,7 @@ Floats = NDArray[np.floating]
 
 NEIGHBOURS = (10, 15)  # with fewer, chance gaps would cut families apart
 LEAST_SHARE = 0.02
+ONE_WAY = 3  # links one way count up to this many times those the other way
 LARGE = 100  # a smaller group is nearly all surface, and needs a greater share to merge
 FEWEST_MEMBERS = 6  # a smaller group always merges
 # So does one with less than this share of its links inside it. In many dimensions its links
@@ -29,7 +33,6 @@ LEAST_INSIDE = 0.75
 # A family that varies in one thing, such as loudness, is a thin string, which chance gaps cut.
 # Two groups need only this part of the least share if they are strung out end to end.
 STRING_STRENGTH = 0.25
-STRING_RATIO = 10  # a group this many times smaller may be a rare family beyond the other's end
 # A glitch this many times further from its neighbours than they are from theirs fits nowhere.
 OUTLIER_FACTOR = 3.0
 
@@ -66,7 +69,7 @@ class _Merge:
 
 
 class _Groups:
-    """Groups of points, with the total weight of the links between each pair of them."""
+    """Groups of points, with the total weight of the links from each to each."""
 
     def __init__(self, links: sparse.csr_array, sizes: Floats, of: NDArray[np.int64]) -> None:
         self.links, self.sizes, self.of = links, sizes, of
@@ -78,9 +81,9 @@ class _Groups:
         first_node = len(self.sizes)
         self.nodes = np.arange(first_node)
         while True:
+            volume, inside = self.volume(), 2 * self.links.diagonal()
             a, b, weight, strength = self.pairs()
-            volume = self.links.sum(1)
-            loose = (self.sizes < FEWEST_MEMBERS) | (self.links.diagonal() < LEAST_INSIDE * volume)
+            loose = (self.sizes < FEWEST_MEMBERS) | (inside < LEAST_INSIDE * volume)
             smaller = np.where(self.sizes[a] < self.sizes[b], a, b)
             wanted = np.flatnonzero(
                 ((strength > 1) | loose[smaller]) & (self.sizes[smaller] < smaller_than)
@@ -103,13 +106,23 @@ class _Groups:
             target[b] = a
             self._regroup(target)
 
+    def volume(self) -> Floats:
+        """Return the weight of the links that begin in each group, and of those that end there."""
+        volume: Floats = self.links.sum(0) + self.links.sum(1)
+        return volume
+
     def pairs(self) -> tuple[Ints, Ints, Floats, Floats]:
         """Return the linked pairs of groups, their weight, and their share over the least."""
-        pairs, volume = sparse.triu(self.links, 1, "coo"), self.links.sum(1)
-        a, b = pairs.row, pairs.col
-        size = np.minimum(self.sizes[a], self.sizes[b])
+        pairs, volume = sparse.triu(self.links + self.links.T, 1, "coo"), self.volume()
+        a, b, weight = pairs.row, pairs.col, pairs.data
+        size, counted = np.minimum(self.sizes[a], self.sizes[b]), weight.copy()
+        # A group no larger than a neighbourhood links outward whatever it is.
+        if (large := size > NEIGHBOURS[1]).any():
+            there = self.links[a[large], b[large]]
+            fewer = np.minimum(there, weight[large] - there)
+            counted[large] = np.minimum(weight[large], (1 + ONE_WAY) * fewer)
         least = LEAST_SHARE * np.maximum(LARGE / size, 1) ** 0.5
-        return a, b, pairs.data, pairs.data / np.minimum(volume[a], volume[b]) / least
+        return a, b, weight, counted / np.minimum(volume[a], volume[b]) / least
 
     def keep(self, points: NDArray[np.bool_]) -> None:
         """Take the other points out of their groups, and drop the groups that this empties."""
@@ -126,8 +139,6 @@ class _Groups:
 
 def _end_to_end(first: Floats, second: Floats) -> bool:
     """Say whether two groups both lie along the line between them, with no real gap."""
-    if max(len(first), len(second)) > STRING_RATIO * min(len(first), len(second)):
-        return False
     axis = first.mean(0) - second.mean(0)
     apart = np.linalg.norm(axis)
     along = np.array([(points @ axis).std() for points in (first, second)]) / apart
@@ -160,8 +171,7 @@ def _links(neighbours: Ints) -> sparse.csr_array:
     )
     jaccard = shared / np.maximum(2 * (k + 1) - shared, k + 1)
     ends = (np.repeat(np.arange(count), k), neighbours.ravel())
-    links = sparse.csr_array((jaccard.ravel(), ends), (count, count))
-    return links + links.T
+    return sparse.csr_array((jaccard.ravel(), ends), (count, count))
 
 
 def _outlying(latents: Floats, neighbours: Ints) -> NDArray[np.bool_]:
