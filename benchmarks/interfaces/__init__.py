@@ -1,0 +1,1 @@
+"""Time every command, route and view."""
