@@ -11,7 +11,10 @@ import numpy as np
 import pytest
 from gwpy.io.cache import read_cache
 from gwpy.segments import DataQualityDict, DataQualityFlag, Segment, SegmentList
+from gwpy.table import Table
 
+from glitchscope.export.flag_files import ligolw
+from glitchscope.export.flags import Flag
 from glitchscope.export.report.style import PALETTE, SHADES
 from tests.support import START
 
@@ -43,6 +46,21 @@ def test_gwpy_reads_segments(make_api, tmp_path, kind, name):
     expected = START + np.array([[9.413, 11.6], [998.9, 1000]])
     assert [list(map(float, segment)) for segment in active] == expected.tolist()
     assert b"Informational only" in answer.content
+
+
+def test_ligolw_keeps_any_text_and_an_empty_flag(tmp_path):
+    known, text = START + np.array([[0, 10.000001]]), 'A "glitch", \\ <&> 散乱光\\'
+    active = START + np.array([[1.25, 2], [3, 4]])
+    flags = [Flag("K1:A:1", text, known, active), Flag("L1:B:2", "", known, active[:0])]
+    for some in (flags, flags[1:]):
+        (path := tmp_path / "flags.xml").write_bytes(ligolw(some))
+        found = DataQualityDict.read(path, gpstype=float)
+        assert sorted(found) == [flag.name for flag in some]
+        for flag in some:
+            assert list(map(list, found[flag.name].known)) == flag.known.tolist()
+            assert list(map(list, found[flag.name].active)) == flag.active.tolist()
+        definers = Table.read(path, "segment_definer", columns=["comment"], format="ligolw")
+        assert list(definers["comment"]) == [flag.description for flag in some]
 
 
 def test_the_preview_counts_what_else_would_be_lost(make_api):

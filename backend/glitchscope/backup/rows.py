@@ -16,24 +16,39 @@ def copy_rows(
 ) -> None:
     """Copy every table but those in `skip`, with `paths` applied where a path may be."""
     target.execute(delete(Base.metadata.tables["state"]))  # the one row of a new catalog
+    # SQLite copies many times faster by itself. One transaction reads the source at one moment.
+    attached = source.dialect.name == target.dialect.name == "sqlite"
+    if attached:
+        target.exec_driver_sql("ATTACH DATABASE ? AS source", (source.engine.url.database,))
     for original in Base.metadata.sorted_tables:
-        if original.name not in skip:
+        if original.name in skip:
+            continue
+        if attached and not (paths and _may_hold_paths(original)):
+            there = table(original.name, *map(column, original.c.keys()), schema="source")
+            rows = select(there).order_by(*(there.c[key.name] for key in original.primary_key))
+            target.execute(insert(original).from_select(original.c.keys(), rows))
+        else:
             _copy_table(source, target, original, paths)
             _continue_ids(target, original)
+
+
+def _may_hold_paths(original: Table) -> list[str]:
+    return [c.name for c in original.c if isinstance(c.type, JSON) or c.name == "path"]
 
 
 def _copy_table(
     source: Connection, target: Connection, original: Table, paths: Change | None
 ) -> None:
-    documents = [c.name for c in original.c if isinstance(c.type, JSON)]
     # A JSON column would otherwise turn NULL into the document `null`.
-    types = {c.name: JSON(none_as_null=True) if c.name in documents else c.type for c in original.c}
+    types = {
+        c.name: JSON(none_as_null=True) if isinstance(c.type, JSON) else c.type for c in original.c
+    }
     plain = table(original.name, *(column(name, kind) for name, kind in types.items()))
     query = select(original).order_by(*original.primary_key).execution_options(yield_per=BATCH)
     for batch in source.execute(query).mappings().partitions():
         rows = [dict(row) for row in batch]
         if paths:
-            for name in {*documents, "path"} & set(types):
+            for name in _may_hold_paths(original):
                 for row in rows:
                     row[name] = paths(row[name])
         target.execute(insert(plain), rows)

@@ -140,14 +140,17 @@ class Trigger(Row):
     """A glitch as one dataset measured and drew it."""
 
     __tablename__ = "trigger"
-    __table_args__ = (Index(None, "dataset_id", "shard_id", "slot", unique=True),)
+    __table_args__ = (
+        Index(None, "dataset_id", "shard_id", "slot", unique=True),
+        Index(None, "time", "listed", "glitch_id", "ifo"),  # all that counting and lookups read
+    )
     dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"))
     shard_id: Mapped[int] = mapped_column(ForeignKey("shard.id"))
     slot: Mapped[int]
     glitch_id: Mapped[int | None] = mapped_column(ForeignKey("glitch.id"), index=True)
     listed: Mapped[bool] = mapped_column(default=False)  # it stands for its glitch in lookups
     ifo: Mapped[str | None]
-    time: Mapped[float | None] = mapped_column(index=True)
+    time: Mapped[float | None]
     start: Mapped[float | None]
     end: Mapped[float | None]
     frequency: Mapped[float | None]

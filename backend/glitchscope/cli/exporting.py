@@ -11,7 +11,8 @@ from glitchscope.catalog.database import Catalog
 from glitchscope.catalog.migrate import open_catalog
 from glitchscope.cli.services import read_settings
 from glitchscope.errors import UserError
-from glitchscope.export.flags import flag_files, make_flags
+from glitchscope.export.flag_files import flag_files
+from glitchscope.export.flags import make_flags
 from glitchscope.export.hveto import make_bundle
 from glitchscope.export.options import ENDINGS, Padding, SegmentFormat, TableFormat
 from glitchscope.export.outcomes import NOTICE, FlagSummary

@@ -1,5 +1,6 @@
 """Put the commands together, and report their errors."""
 
+import gc
 import os
 import sys
 
@@ -27,6 +28,7 @@ app.add_typer(accounts.app, name="account")
 def main() -> None:
     """Run a command, and report a mistake in one line."""
     os.environ.update(TUNING | os.environ)  # NumPy has yet to load
+    gc.set_threshold(50_000)  # at 700, collections take a third of the time of reading many rows
     try:
         sys.exit(app(None if sys.argv[1:] else ["--help"], standalone_mode=False))
     except ValidationError as error:

@@ -1,7 +1,5 @@
 """Segments around a selection of glitches, and what they would cost and catch as a veto."""
 
-import io
-import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +8,14 @@ from sqlalchemy.orm import Session
 
 from glitchscope.catalog.tables import Family
 from glitchscope.export.names import describe, tag
-from glitchscope.export.options import ENDINGS, Padding, SegmentFormat
+from glitchscope.export.options import Padding
 from glitchscope.export.outcomes import NOTICE, FamilyEfficiency, FlagSummary
 from glitchscope.export.timeline import Timeline, timelines
 from glitchscope.files.intervals import Intervals, contains, intersection, seconds, union
 from glitchscope.runs.selection import Selection
 from glitchscope.runs.views import RunViews
 
-_MICRO = 1_000_000
+MICRO = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -47,80 +45,13 @@ def make_flags(
     return flags
 
 
-def flag_files(flags: list[Flag], file_format: SegmentFormat) -> dict[str, bytes]:
-    """Return one LIGO_LW file or, since the other formats hold one flag, a file for each."""
-    ending = ENDINGS[file_format][0]
-    if file_format == "ligolw":
-        return {f"segments{ending}": ligolw(flags)}
-    write = _segwizard if file_format == "segwizard" else _dqsegdb
-    return {"-".join(flag.name.split(":")[:2]) + ending: write(flag).encode() for flag in flags}
-
-
-def ligolw(flags: list[Flag]) -> bytes:
-    from gwpy.segments import DataQualityDict, DataQualityFlag
-    from gwpy.time import LIGOTimeGPS
-
-    def exact(segments: Intervals) -> list[tuple[object, ...]]:
-        return [
-            tuple(LIGOTimeGPS(time // _MICRO, time % _MICRO * 1000) for time in segment)
-            for segment in _microseconds(segments)
-        ]
-
-    document = DataQualityDict()
-    for flag in flags:
-        # XML cannot hold every character that a family's name can.
-        comment = "".join(filter(str.isprintable, flag.description))
-        document[flag.name] = DataQualityFlag(
-            flag.name,
-            known=exact(flag.known),
-            active=exact(flag.active),
-            description=comment,
-            isgood=flag.is_good,
-        )
-    buffer = io.BytesIO()
-    document.write(buffer, format="ligolw")
-    return buffer.getvalue()
-
-
-def _segwizard(flag: Flag) -> str:
-    """gwpy knows the format by its first line, and checks each duration to the nanosecond."""
-    lines = ["# seg\tstart\tstop\tduration", f"# {flag.name}", f"# {flag.description}"]
-    lines += [
-        f"# known\t{_decimal(start)}\t{_decimal(end)}" for start, end in _microseconds(flag.known)
-    ]
-    for index, (start, end) in enumerate(_microseconds(flag.active)):
-        lines.append(f"{index}\t{_decimal(start)}\t{_decimal(end)}\t{_decimal(end - start)}")
-    return "\n".join(lines) + "\n"
-
-
-def _dqsegdb(flag: Flag) -> str:
-    ifo, name, version = flag.name.split(":")
-    metadata = {
-        "flag_description": flag.description,
-        "active_indicates_ifo_badness": not flag.is_good,
-    }
-    times = {"known": flag.known.round(6).tolist(), "active": flag.active.round(6).tolist()}
-    identity = {"ifo": ifo, "name": name, "version": int(version)}
-    return json.dumps({**identity, "metadata": metadata, **times}) + "\n"
-
-
-def _microseconds(segments: Intervals) -> list[list[int]]:
-    """Whole numbers subtract exactly, and a GPS time in float64 holds no more than these."""
-    whole: list[list[int]] = np.round(segments * _MICRO).astype(np.int64).tolist()
-    return whole
-
-
-def _decimal(microseconds: int) -> str:
-    return f"{microseconds // _MICRO}.{microseconds % _MICRO:06d}".rstrip("0").rstrip(".")
-
-
 def _active(line: Timeline, padding: Padding) -> Intervals:
     start = end = peak = line.chosen["time"]
     if padding.around == "extent":
         start, end = np.minimum(peak, line.chosen["start"]), np.maximum(peak, line.chosen["end"])
     # With no padding, the peak must still be inside once the ends are rounded.
-    start = np.minimum(start - padding.before, peak - 2 / _MICRO)
-    end = np.maximum(end + padding.after, peak + 2 / _MICRO)
+    start = np.minimum(start - padding.before, peak - 2 / MICRO)
+    end = np.maximum(end + padding.after, peak + 2 / MICRO)
     if padding.whole_seconds:
         start, end = np.floor(start), np.ceil(end)
     return intersection(union(np.c_[start, end].round(6)), line.known)

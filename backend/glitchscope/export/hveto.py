@@ -9,7 +9,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog.tables import Source
-from glitchscope.export.flags import Flag, ligolw
+from glitchscope.export.flag_files import ligolw
+from glitchscope.export.flags import Flag
 from glitchscope.export.names import describe, tag
 from glitchscope.export.templating import render
 from glitchscope.export.timeline import Timeline, timelines

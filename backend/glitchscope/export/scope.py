@@ -3,9 +3,10 @@
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from glitchscope.catalog import families
 from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.state import current_run, find_run
-from glitchscope.catalog.tables import Cluster, Family, Glitch, Run, Trigger
+from glitchscope.catalog.tables import Cluster, Run, Trigger
 from glitchscope.errors import NotFoundError
 from glitchscope.runs.selection import Selection
 
@@ -25,7 +26,7 @@ def check_names(session: Session, selection: Selection) -> None:
     """Refuse a mistyped family or cluster, which would otherwise quietly export too little."""
     run = run_of(session, selection)
     if selection.family:
-        names = sorted(session.scalars(select(Family.name).join(Glitch).distinct()))
+        names = sorted(family.name for family in families.in_use(session))
         for name in selection.family:
             if name not in names:
                 known = (

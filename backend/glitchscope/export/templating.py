@@ -1,4 +1,4 @@
-"""The templates of the report and of the hveto bundle."""
+"""The templates of the report, the hveto bundle and LIGO_LW segments."""
 
 from typing import Any
 

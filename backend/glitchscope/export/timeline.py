@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
+from glitchscope.catalog.bulk import read_array
 from glitchscope.catalog.coverage import spans
 from glitchscope.catalog.tables import Glitch, Segment, Trigger
 from glitchscope.errors import ConflictError
 from glitchscope.export.scope import candidates, check_names, run_of
 from glitchscope.files.intervals import Intervals, contains, intersection, union
-from glitchscope.runs.records import selected
+from glitchscope.runs.records import selected_ids
 from glitchscope.runs.selection import Selection
 from glitchscope.runs.views import RunViews
 from glitchscope.times import LATEST_GPS, parse_time
@@ -54,17 +55,15 @@ def glitches_by_detector(
     timed = which & Trigger.time.is_not(None)
     for name in sorted(session.scalars(select(ifo).where(timed).distinct())):
         query = select(*_COLUMNS.values()).select_from(Trigger).join(Glitch)
-        rows = session.connection().execute(
-            query.where(timed, ifo == name).execution_options(yield_per=10_000)
-        )
-        glitches = np.fromiter(map(tuple, rows), _DTYPE)
+        query = query.where(timed, ifo == name).execution_options(yield_per=10_000)
+        glitches = read_array(session, query, _DTYPE)
         yield name, glitches[np.argsort(glitches["time"], kind="stable")]
 
 
 def timelines(session: Session, views: RunViews, selection: Selection) -> list[Timeline]:
     """Return a timeline for each detector in which the selection has a glitch with a time."""
     check_names(session, selection)
-    ids = np.fromiter((record.id for record in selected(session, views, selection)), np.int64)
+    ids = selected_ids(session, views, selection)
     analysed = spans(session, run_of(session, selection) if selection.run else None)
     window = union(
         [

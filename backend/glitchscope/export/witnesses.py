@@ -9,10 +9,9 @@ from pydantic import BaseModel, Field
 from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
-from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.database import insert_rows
 from glitchscope.catalog.state import revise
-from glitchscope.catalog.tables import Family, Glitch, Run, Trigger, Witness
+from glitchscope.catalog.tables import Trigger, Witness
 from glitchscope.export.outcomes import HvetoImport, HvetoRound, SkippedFile
 from glitchscope.export.timeline import glitches_by_detector
 from glitchscope.files.intervals import contains, union
@@ -117,7 +116,7 @@ def witness_column(session: Session, points: Points) -> tuple[list[str], NDArray
     return names[order].tolist(), column
 
 
-def summarise(session: Session, run: Run, view: RunView) -> Witnesses:
+def summarise(session: Session, view: RunView) -> Witnesses:
     points = view.cut.points
     names, column = witness_column(session, points)
 
@@ -128,16 +127,10 @@ def summarise(session: Session, run: Run, view: RunView) -> Witnesses:
             for key in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         ]
 
-    members: dict[str, list[int]] = {}
-    query = select(Family.name, Glitch.id).join(Glitch).join(Trigger)
-    for name, glitch_id in session.connection().execute(
-        query.where(in_run(Trigger.dataset_id, run))
-    ):
-        members.setdefault(name, []).append(glitch_id)
     families = [
-        WitnessedFamily(name=name, glitches=len(index), channels=shares(index))
-        for name, ids in members.items()
-        for index in [np.setdiff1d(points.index(np.array(ids)), [-1])]
+        WitnessedFamily(name=family.name, glitches=len(index), channels=shares(index))
+        for key, family in view.verdicts.families.items()
+        if len(index := np.flatnonzero(view.family_of == key))
     ]
     clusters = [
         WitnessedCluster(id=key, glitches=len(index), channels=shares(index))

@@ -1,13 +1,13 @@
 """What is near some times, and how likely that is by chance."""
 
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
+from glitchscope.catalog.bulk import read_array
 from glitchscope.catalog.tables import Trigger
 from glitchscope.catalog.timeline import Coverage, Timeline, seconds_within
 from glitchscope.errors import UserError
@@ -177,11 +177,8 @@ def _around(
     near = [Trigger.time.between(start, end) for start, end in ranges]
     query = select(Trigger.id, Trigger.glitch_id, Trigger.time, Trigger.ifo)
     query = query.where(*conditions(session, question.filters))
-    parts = (
-        session.connection().execute(query.where(or_(*near[first : first + _RANGES_PER_QUERY])))
-        for first in range(0, len(near), _RANGES_PER_QUERY)
-    )
-    rows = np.fromiter(map(tuple, chain.from_iterable(parts)), _ROW)
+    parts = (near[first:][:_RANGES_PER_QUERY] for first in range(0, len(near), _RANGES_PER_QUERY))
+    rows = np.concatenate([read_array(session, query.where(or_(*part)), _ROW) for part in parts])
     rows = rows[in_clusters(view, rows["glitch"], question.filters.cluster)]
     rows = rows[np.lexsort((rows["id"], rows["time"]))]
     return rows["id"], rows["time"].copy(), rows["ifo"]

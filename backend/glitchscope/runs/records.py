@@ -1,16 +1,17 @@
 """Glitches as the API and the exports give them."""
 
-import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
+from glitchscope.catalog.bulk import read_array
 from glitchscope.catalog.contents import in_run
 from glitchscope.catalog.state import current_run, find_run
 from glitchscope.catalog.tables import Dataset, Family, Glitch, Trigger, Witness
@@ -19,8 +20,10 @@ from glitchscope.runs.selection import Filters, Selection
 from glitchscope.runs.views import RunView, RunViews
 
 Query = Select[*tuple[Any, ...]]
+Values = tuple[Any, ...]  # of a `GlitchRecord`, in the order of its fields
 
 _BATCH = 5000
+_MATCH = np.dtype([("trigger", "i8"), ("glitch", "i8"), ("time", "f8")])
 
 
 @dataclass
@@ -60,14 +63,26 @@ def view_of(session: Session, views: RunViews, run_id: int | None) -> RunView | 
     return views.view(session, run) if run else None
 
 
-def selected(session: Session, views: RunViews, selection: Selection) -> Iterator[GlitchRecord]:
-    """Yield the glitches of a selection in time order."""
+def selected_rows(
+    session: Session, views: RunViews, selection: Selection
+) -> Iterator[list[Values]]:
+    """Yield the glitches of a selection in time order, in batches."""
     view = view_of(session, views, selection.run)
-    if selection.ids is None and not selection.cluster:
-        return records(
-            session, _in_order(select_glitches().where(*conditions(session, selection))), view
-        )
-    return by_trigger(session, _trigger_ids(session, view, selection, selection.ids), view)
+    if selection.ids is not None or selection.cluster:
+        ids = _matches(session, view, selection, selection.ids)["trigger"].tolist()
+        yield from _rows_by_trigger(session, ids, view)
+        return
+    query = _in_order(_select_glitches().where(*conditions(session, selection)))
+    for rows in (
+        session.connection().execute(query.execution_options(yield_per=_BATCH)).partitions()
+    ):
+        yield _complete(rows, view)
+
+
+def selected_ids(session: Session, views: RunViews, selection: Selection) -> Indices:
+    """Return the ids of a selection's glitches."""
+    view = view_of(session, views, selection.run) if selection.cluster else None
+    return _matches(session, view, selection, selection.ids)["glitch"]
 
 
 def page(
@@ -75,8 +90,8 @@ def page(
 ) -> tuple[int, list[GlitchRecord]]:
     """Return how many glitches pass the filters, and some of them in time order."""
     if filters.cluster:
-        ids = _trigger_ids(session, view, filters, None)
-        return len(ids), list(by_trigger(session, ids[offset : offset + limit], view))
+        found = _matches(session, view, filters, None)["trigger"]
+        return len(found), list(by_trigger(session, found[offset:][:limit].tolist(), view))
     where = conditions(session, filters)
     total = session.scalars(select(func.count()).select_from(Trigger).where(*where)).one()
     ids = list(
@@ -128,21 +143,21 @@ def by_trigger(
     session: Session, trigger_ids: Sequence[int], view: RunView | None
 ) -> Iterator[GlitchRecord]:
     """Yield the glitches that these triggers measured, in the same order."""
+    return starmap(GlitchRecord, chain.from_iterable(_rows_by_trigger(session, trigger_ids, view)))
+
+
+def _rows_by_trigger(
+    session: Session, trigger_ids: Sequence[int], view: RunView | None
+) -> Iterator[list[Values]]:
+    query = _select_glitches().add_columns(Trigger.id).where(Trigger.id.in_(bindparam("ids")))
     for first in range(0, len(trigger_ids), _BATCH):
         part = trigger_ids[first : first + _BATCH]
-        query = select_glitches().add_columns(Trigger.id).where(Trigger.id.in_(set(part)))
-        rows = {row[-1]: row[:-1] for row in session.connection().execute(query)}
-        yield from _complete([rows[key] for key in part], view)
+        found = session.connection().execute(query, {"ids": [*set(part)]}).all()
+        rows = {row[-1]: row[:-1] for row in found}
+        yield _complete([rows[key] for key in part], view)
 
 
-def records(session: Session, query: Query, view: RunView | None) -> Iterator[GlitchRecord]:
-    for rows in (
-        session.connection().execute(query.execution_options(yield_per=_BATCH)).partitions()
-    ):
-        yield from _complete(rows, view)
-
-
-def select_glitches() -> Query:
+def _select_glitches() -> Query:
     query: Query = select(
         *(Trigger.glitch_id, Trigger.ifo, Trigger.time, Trigger.frequency, Trigger.snr, Trigger.q),
         *(Trigger.end - Trigger.start, Family.name, Trigger.reference_label, Trigger.source_id),
@@ -152,37 +167,38 @@ def select_glitches() -> Query:
     return query.outerjoin(Family).outerjoin(Witness)
 
 
-def _trigger_ids(
+def _matches(
     session: Session, view: RunView | None, filters: Filters, only: Sequence[int] | None
-) -> list[int]:
-    """Return, in time order, the triggers that pass filters with clusters, or are of `only`."""
-    known = view.cut.points.id if view else np.empty(0, np.int64)
-    glitches = np.sort(known if only is None else np.array([*set(only)], np.int64))
-    glitches = glitches[in_clusters(view, glitches, filters.cluster)]
-    query = select(Trigger.id, Trigger.time).where(*conditions(session, filters))
-    query = query.where(Trigger.glitch_id.in_(bindparam("ids")))
-    parts = (
-        session.connection().execute(query, {"ids": glitches[first : first + _BATCH].tolist()})
-        for first in range(0, len(glitches), _BATCH)
-    )
-    rows = np.fromiter(map(tuple, chain.from_iterable(parts)), [("id", "i8"), ("time", "f8")])
-    ids: list[int] = rows["id"][np.lexsort((rows["id"], rows["time"]))].tolist()
-    return ids
+) -> NDArray[np.void]:
+    """Return, in time order, the `trigger` and `glitch` of those that pass and are of `only`."""
+    query = select(Trigger.id, Trigger.glitch_id, Trigger.time)
+    query = query.where(*conditions(session, filters))
+    if only is None and not filters.cluster:
+        rows = read_array(session, query, _MATCH)
+    else:
+        known = view.cut.points.id if view else np.empty(0, np.int64)
+        glitches = np.sort(known if only is None else np.array([*set(only)], np.int64))
+        glitches = glitches[in_clusters(view, glitches, filters.cluster)]
+        query = query.where(Trigger.glitch_id.in_(bindparam("ids")))
+        parts = np.array_split(glitches, 1 + len(glitches) // _BATCH)
+        rows = np.concatenate(
+            [read_array(session, query, _MATCH, {"ids": p.tolist()}) for p in parts]
+        )
+    return rows[np.lexsort((rows["trigger"], rows["time"]))]
 
 
-def _complete(rows: Sequence[Sequence[Any]], view: RunView | None) -> Iterator[GlitchRecord]:
-    """Add what a run has learnt to the rows of `select_glitches`."""
-    learnt: list[tuple[Any, ...]] = [(None,) * 6] * len(rows)
+def _complete(rows: Sequence[Sequence[Any]], view: RunView | None) -> list[Values]:
+    """Add what a run has learnt to the rows of `_select_glitches`."""
+    learnt: list[Values] = [(None,) * 6] * len(rows)
     if view:
         places = view.cut.points.index(np.array([row[0] for row in rows], np.int64))
-        for row, values in zip(
-            np.flatnonzero(places >= 0), _learnt(view, places[places >= 0]), strict=True
-        ):
+        inside = np.flatnonzero(places >= 0)
+        for row, values in zip(inside.tolist(), _learnt(view, places[inside]), strict=True):
             learnt[row] = values
-    return (GlitchRecord(*(*row, *more)) for row, more in zip(rows, learnt, strict=True))
+    return [tuple(row) + more for row, more in zip(rows, learnt, strict=True)]
 
 
-def _learnt(view: RunView, places: Indices) -> Iterator[tuple[Any, ...]]:
+def _learnt(view: RunView, places: Indices) -> Iterator[Values]:
     cut, suggested = view.cut, view.suggester.suggest(places)
     names = {key: family.name for key, family in view.verdicts.families.items()}
     return zip(
@@ -197,4 +213,5 @@ def _learnt(view: RunView, places: Indices) -> Iterator[tuple[Any, ...]]:
 
 
 def _known(values: Floats) -> list[float | None]:
-    return [None if math.isnan(value) else value for value in values.tolist()]
+    known: list[float | None] = np.where(np.isnan(values), np.array(None), values).tolist()
+    return known

@@ -1,7 +1,6 @@
 """What people have said of glitches, in memory, kept up to date from the history."""
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from glitchscope.catalog import families
+from glitchscope.catalog.bulk import read_array
 from glitchscope.catalog.history import undone_events
 from glitchscope.catalog.tables import Glitch, LabelChange, LabelEvent, Rejection
 from glitchscope.runs.points import Indices
@@ -61,5 +61,4 @@ def _rejections(session: Session) -> Indices:
 
 
 def _integers(session: Session, query: Select[*tuple[Any, ...]]) -> Indices:
-    values = chain.from_iterable(session.connection().execute(query))
-    return np.fromiter(values, np.int64).reshape(-1, len(query.selected_columns))
+    return read_array(session, query, (np.int64, (len(query.selected_columns),)))

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from glitchscope.api.dependencies import CatalogDep, SessionDep, ViewsDep
 from glitchscope.api.identity import needs
 from glitchscope.catalog.database import Catalog
-from glitchscope.export.flags import flag_files, make_flags
+from glitchscope.export.flag_files import flag_files
+from glitchscope.export.flags import make_flags
 from glitchscope.export.hveto import make_bundle
 from glitchscope.export.names import file_name
 from glitchscope.export.options import ENDINGS, Padding, SegmentFormat, TableFormat

@@ -15,9 +15,9 @@ class Forgotten(BaseModel):
 
 
 @router.get("/runs/{run}/witnesses")
-def list_witnesses(session: SessionDep, run: RunDep, view: ViewDep) -> Witnesses:
+def list_witnesses(session: SessionDep, view: ViewDep) -> Witnesses:
     """List the channels that witnessed a run's glitches, and their share of each family."""
-    return summarise(session, run, view)
+    return summarise(session, view)
 
 
 @router.get("/runs/{run}/witnesses/column", **documented(BINARY))

@@ -22,7 +22,7 @@ from glitchscope.export.scope import check_names
 from glitchscope.export.templating import render
 from glitchscope.export.witnesses import witness_column
 from glitchscope.runs.cut import Cut
-from glitchscope.runs.records import selected
+from glitchscope.runs.records import selected_ids
 from glitchscope.runs.scores import agreement
 from glitchscope.runs.selection import Selection
 from glitchscope.runs.views import RunViews
@@ -43,8 +43,8 @@ def make_report(
     chosen = np.arange(len(points.id))
     narrowed = selection != Selection(run=selection.run)
     if narrowed:
-        records = selected(session, views, selection.model_copy(update={"run": run.id}))
-        chosen = np.setdiff1d(points.index(np.fromiter((r.id for r in records), np.int64)), [-1])
+        ids = selected_ids(session, views, selection.model_copy(update={"run": run.id}))
+        chosen = np.setdiff1d(points.index(ids), [-1])
     classes = find_classes(view, chosen)
     datasets = session.scalars(select(Dataset).where(in_run(Dataset.id, run))).all()
     simulated = any(dataset.simulated for dataset in datasets)
