@@ -46,6 +46,7 @@ def restore(folder: Path, settings: Settings) -> Manifest:
         saved = settings.model_copy(update={"home": scratch, "database_url": None})
         with closing(open_catalog(saved)) as copy:
             _install(copy, catalog, manifest)
+        catalog.close()  # it may hold the copy open, whose folder NFS could then not remove
     return manifest
 
 
