@@ -59,7 +59,7 @@ def _dqsegdb(flag: Flag) -> str:
     ifo, name, version = flag.name.split(":")
     metadata = {
         "flag_description": flag.description,
-        "active_indicates_ifo_badness": not flag.is_good,
+        "active_indicates_ifo_badness": True,
     }
     times = {"known": flag.known.round(6).tolist(), "active": flag.active.round(6).tolist()}
     identity = {"ifo": ifo, "name": name, "version": int(version)}

@@ -24,7 +24,6 @@ class Flag:
     description: str
     known: Intervals
     active: Intervals
-    is_good: bool = False
 
 
 def make_flags(

@@ -65,7 +65,7 @@ def make_bundle(
     for line in timelines(session, views, selection):
         table = _triggers(line)
         analysis = _plan(session, line, table, tag(selection))
-        flag = Flag(analysis.flag, "Time that was analysed", line.known, line.known, is_good=True)
+        flag = Flag(analysis.flag, "Time that was analysed", line.known, line.known)
         files |= {
             analysis.trigger_file: _hdf5(table),
             f"{line.ifo}-primary.lcf": f"{analysis.trigger_file}\n".encode(),

@@ -82,7 +82,7 @@ class _Groups:
         self.nodes = np.arange(first_node)
         while True:
             volume, inside = self.volume(), 2 * self.links.diagonal()
-            a, b, weight, strength = self.pairs()
+            a, b, weight, strength = self.pairs(volume)
             loose = (self.sizes < FEWEST_MEMBERS) | (inside < LEAST_INSIDE * volume)
             smaller = np.where(self.sizes[a] < self.sizes[b], a, b)
             wanted = np.flatnonzero(
@@ -111,9 +111,9 @@ class _Groups:
         volume: Floats = self.links.sum(0) + self.links.sum(1)
         return volume
 
-    def pairs(self) -> tuple[Ints, Ints, Floats, Floats]:
+    def pairs(self, volume: Floats) -> tuple[Ints, Ints, Floats, Floats]:
         """Return the linked pairs of groups, their weight, and their share over the least."""
-        pairs, volume = sparse.triu(self.links + self.links.T, 1, "coo"), self.volume()
+        pairs = sparse.triu(self.links + self.links.T, 1, "coo")
         a, b, weight = pairs.row, pairs.col, pairs.data
         size, counted = np.minimum(self.sizes[a], self.sizes[b]), weight.copy()
         # A group no larger than a neighbourhood links outward whatever it is.
@@ -198,7 +198,7 @@ def _join_clusters(latents: Floats, groups: _Groups) -> NDArray[np.int64]:
     count = len(groups.sizes)
     centres = [latents[groups.of == cluster].mean(0) for cluster in range(count)]
     strengths = np.zeros((count, count))
-    a, b, _, strengths_of_pairs = groups.pairs()
+    a, b, _, strengths_of_pairs = groups.pairs(groups.volume())
     strengths[a, b] = strengths_of_pairs
     distances = pdist(centres) / (1 + 10 * squareform(strengths, checks=False))
     joined: NDArray[np.int64] = linkage(distances, "average")[:, :2].astype(np.int64)
